@@ -90,6 +90,7 @@ def test_the_findings_page_says_what_was_treated_so(make_repo, serve, page):
     root = make_repo({"CLAUDE.md": RULES, "fixtures/a/CLAUDE.md": BROKEN})
     page.goto(f"{serve(root).url}/findings")
     page.get_by_text("fixtures/ (1 fixture)").wait_for()
+    assert page.get_by_text("Checked lightly").count() == 1
     assert page.locator(".card").count() == 0
 
 

@@ -185,11 +185,15 @@ class Report:
     inactive: tuple[Inactive, ...] = ()
 
     @property
-    def inactive_note(self) -> str:
+    def inactive_places(self) -> str:
         places = Counter((one.place, one.kind) for one in self.inactive).most_common()
         named = [f"{place} ({counted(count, kind)})" for (place, kind), count in places[:_MOST_PLACES]]
         rest = f", and {len(places) - _MOST_PLACES:,} more" if places[_MOST_PLACES:] else ""
-        return f"Checked lightly, as not this repo's own live memory: {', '.join(named)}{rest}." if places else ""
+        return ", ".join(named) + rest
+
+    @property
+    def inactive_note(self) -> str:
+        return f"Checked lightly, as not this repo's own live memory: {self.inactive_places}." if self.inactive else ""
 
     @property
     def open(self) -> list[Result]:
