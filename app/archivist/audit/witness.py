@@ -1,9 +1,14 @@
-"""Whether an entry stood at a commit. One that a later change made untrue is stale, and the rest is a guess."""
+"""Whether an entry stood at a commit. One that a later change made untrue is stale, and the rest is a guess.
+
+`stood_before` asks only whether the file had some words, such as a path. `was_said_before` asks about one mention:
+whether its own statement stood, so that an account written after the change does not pass for a stale order.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from difflib import SequenceMatcher
 from itertools import product
 
 from archivist.audit.ages import Origin, former_names, line_origins
@@ -12,10 +17,14 @@ from archivist.audit.subject import Subject
 from archivist.base import git
 from archivist.base.encoding import decode
 from archivist.base.errors import ArchivistError
+from archivist.compare.diff import split_words
 from archivist.compare.secrets import mask
 
 CAUSE_FORMAT = "%H %as %s"  # For `git log --format`.
 _USUAL_NAMES = ("AGENTS.md", "CLAUDE.md")  # Text often moves from one to the other, while both stay.
+_NEAR_WORDS = 6
+_ALIKE = 0.7
+_BREAK = re.compile(r"\n\s*(?:[-*+|#]|\d+[.)] |\n)|[.!?]\s|[。！？]")  # Between items, paragraphs or sentences.
 
 
 def read_cause(line: str) -> Cause:
@@ -62,6 +71,24 @@ class Witness:
         self._read(product([commit], former))
         return any(mention.search(self._texts[commit, name]) for name in former)
 
+    def was_said_before(self, cause: Cause, path: str, line: int, words: str) -> bool:
+        """Whether a line's mention of these words stood when the change came, as it is or lightly edited.
+
+        If not, its author knew of the change: give at most a hint, and no fix.
+        """
+        file = self._memory.file(path)
+        lines = file.document.lines if file else ()
+        text, start = "\n".join(one.rstrip() for one in lines), sum(len(one.rstrip()) + 1 for one in lines[: line - 1])
+        mention = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(words)}" if words[:1].isalnum() else re.escape(words))
+        if found := mention.search(text, start):
+            now = _words_around(found)
+            olds = (one for old in self.texts_at(self.just_before(cause), path) for one in mention.finditer(old))
+            if any(SequenceMatcher(None, _words_around(one), now).ratio() >= _ALIKE for one in olds):
+                return True
+        # The file had another name, or the line came from a branch that lacked the change.
+        origin = self.since(path, line)
+        return origin is not None and not git.is_ancestor(self._tree.root, cause.commit, origin.commit)
+
     def read_ahead(self, commits: Mapping[str, Iterable[str]]) -> None:
         """Fetch memory files, each at its own commits, with one call to git."""
         self._read(version for path, its in commits.items() for version in product(its, self.names(path)))
@@ -88,3 +115,10 @@ class Witness:
         if path not in self._former:
             self._former[path] = former_names(self._tree, path)
         return self._former[path]
+
+
+def _words_around(found: re.Match[str]) -> list[str]:
+    """Those of its sentence that are nearest, however the lines are wrapped. The mention itself counts as one."""
+    before = _BREAK.split(found.string[max(found.start() - 200, 0) : found.start()])[-1]
+    after = _BREAK.split(found.string[found.end() : found.end() + 200])[0]
+    return [*split_words(before)[-_NEAR_WORDS:], "", *split_words(after)[:_NEAR_WORDS]]

@@ -262,3 +262,38 @@ def test_a_later_account_of_the_removal_is_left_alone(changed):
     write(root, {"AGENTS.md": "- We dropped the class `PoolManager`\n"})
     commit(root)
     assert not audit(root)
+
+
+@pytest.mark.parametrize(
+    ("later", "is_stale"),
+    [
+        ("- Keep it short. Always connect only\n  through `PoolManager`\n", True),
+        ("- The first design had `PoolManager` at its heart\n", False),
+    ],
+)
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_mention_must_itself_be_older_than_the_change(make_repo, later, is_stale, is_committed):
+    root = make_repo({"AGENTS.md": ORDER} | POOL)
+    write(root, {"AGENTS.md": later} | RENAMED)
+    if is_committed:
+        commit(root)
+    [finding] = audit(root)
+    assert (finding.severity is Severity.WARNING, bool(finding.fixes)) == (is_stale, is_stale)
+
+
+def test_a_fix_spares_a_later_account(changed):
+    root = changed(ORDER, POOL, RENAMED | {"AGENTS.md": f"{ORDER}- The first design had `PoolManager` at its heart\n"})
+    assert mended(audit(root)[0]) == ["Connect only through `Berths`"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "code", "count"),
+    [
+        ("Call `load_cart`", "def main():\n    def load_cart():\n", 0),
+        ("Call `load_cart` in `a.py`", "def main():\n    def load_cart():\n", 1),
+        ("Call `load_cart`", "class Shop(\n    Base,\n):\n\n    def load_cart():\n", 1),
+        ("Call `run(load_cart)`", "def load_cart():\n", 0),
+    ],
+)
+def test_a_local_namesake_or_a_placeholder_is_no_witness(changed, entry, code, count):
+    assert len(warnings(changed(f"- {entry}\n", {"a.py": code}, {"a.py": "\n"}))) == count

@@ -71,7 +71,7 @@ def _fate(subject: Subject, page: str, anchor: str, loss: Loss, now: str) -> Fat
         )
         if was and has and was[1] == has[1] and part.new_end == part.new_start + 1 and _folded(has[2]) in _anchors(now):
             slug = re.sub(r"[^\w -]", "", _title(has[2]).lower()).replace(" ", "-")
-            return replace(fate, successor=f"#{slug}", proof=LostLine(page, was[0], has[0], part.new_end))
+            return replace(fate, successor=f"#{slug}", proof=LostLine(page, was[0], new=has[0], number=part.new_end))
     return fate
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from archivist.audit.names.code import Finder, whole, without_comments
+from archivist.audit.names.definitions import is_local
 from archivist.audit.names.history import Loss
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.paths.renames import renames_in, uncommitted_renames
@@ -25,6 +26,7 @@ _ALIKE = 0.7
 class LostLine:
     path: str
     old: str
+    is_local: bool = False  # It declares something that no other file could use.
     new: str = ""  # The same line with another name in that place, if the change has one.
     number: int = 0  # Of `new`.
     successor: str = ""
@@ -88,7 +90,8 @@ def _compare(name: str, path: str, old: list[str], new: list[str]) -> Iterator[L
                 # A name that the file had before is a neighbour, which only moved up into the gap.
                 is_heir = likeness >= _ALIKE and word and word not in known
                 is_in_place = part.end - part.start == part.new_end - part.new_start and at == place
-                yield LostLine(path, line, new[at], at + 1, word, is_in_place) if is_heir else LostLine(path, line)
+                heir = (new[at], at + 1, word, is_in_place) if is_heir else ()
+                yield LostLine(path, line, is_local(old, index), *heir)
 
 
 def _pieces_like(name: str) -> re.Pattern[str]:

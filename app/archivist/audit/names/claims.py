@@ -13,6 +13,7 @@ from archivist.memory.document import EntryKind
 
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?;](?:\s|$)|[。！？；—]")
 _HYPHENATED = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+")
+_OPEN_CALL = re.compile(r"\w\((?:[^()`\n]*, ?)?[&$]?$")
 _REST_OF_WORD = re.compile(r"[\w./-]*", re.ASCII)
 
 
@@ -21,6 +22,7 @@ class Claim(IntEnum):
 
     PLAIN = auto()
     DOUBTFUL = auto()  # It may be an example, or tell of the past.
+    LATER = auto()  # It was written after the change, perhaps by someone who knew.
     SAMPLE = auto()  # It follows a rename, but proves nothing.
     NONE = auto()  # It holds without the name, as a ban does.
 
@@ -47,7 +49,7 @@ def is_in_path(mention: Mention) -> bool:
 def claim_of(passage: Passage, mention: Mention) -> Claim:
     if is_in_path(mention) and not mention.after.startswith("/"):
         return Claim.SAMPLE  # `stale-path` judges a file's name. A folder may be one that the code makes.
-    if is_sample(passage) and not _is_imported(mention):
+    if (is_sample(passage) and not _is_imported(mention)) or _is_placeholder(mention):
         return Claim.SAMPLE
     reference, statement = _in_sentence(passage, mention), passage.statement
     if wording.is_called_gone(reference, statement) or wording.is_forbidden(reference):
@@ -62,6 +64,12 @@ def _is_in_sketch(passage: Passage, mention: Mention) -> bool:
     entry, name = passage.entry, mention.name
     is_plain_block = entry.kind is EntryKind.CODE and entry.language.lower() in ("", *PLAIN_TEXT)
     return is_plain_block and name.isidentifier() and not name.isupper()
+
+
+def _is_placeholder(mention: Mention) -> bool:
+    """As in `load(cart_id)`, where it stands for whatever the caller has."""
+    is_argument = _OPEN_CALL.search(mention.before) and mention.after.startswith((",", ")"))
+    return bool(is_argument) and mention.name[0].islower()
 
 
 def _is_imported(mention: Mention) -> bool:

@@ -1,6 +1,7 @@
 """Whether a line of code makes a name the repo's own. A library's name lives on after the repo's last use of it."""
 
 import re
+from collections.abc import Sequence
 
 _WIDEST = 400
 _KEYWORDS = (
@@ -10,6 +11,10 @@ _KEYWORDS = (
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b|.*\b(?:require|import)\(")
 _TEST = re.compile(r"(?<![a-z])(?:test|spec|mock)|Test|Spec")
 _VARIABLE = re.compile(r"\s*(?:const|let|var|val) ")
+_INNER = re.compile(r"\s+(?:const|let|var|val|(?:async )?(?:function|def)) +(?:mut )?[a-z_]")
+_HOLDS_MEMBERS = re.compile(
+    r"[^\"'(]*\b(?:class|struct|enum|impl|trait|interface|protocol|extension|object|actor|mod|\w*module|namespace)\b"
+)
 _TYPE = r"(?:[A-Z][a-z]\w*|str|string|int\d*|float\d*|bool|boolean|number|list|dict|[uif]\d+)\b"
 # In each form, NAME stands for the name.
 _DECLARATIONS = (
@@ -42,6 +47,19 @@ def declares(name: str, path: str, line: str) -> bool:
     """As a class, function, type, constant or field, in the common forms of most languages."""
     is_stand_in = _TEST.search(path) and _VARIABLE.match(line)
     return not is_stand_in and "override" not in line and _has_form(_DECLARATIONS, name, line)
+
+
+def is_local(lines: Sequence[str], index: int) -> bool:
+    """Whether a line declares a variable or function inside a block that is no type or module."""
+    if not _INNER.match(lines[index]):
+        return False
+    depth = _depth(lines[index])
+    outer = (line for line in reversed(lines[:index]) if _depth(line) < depth and line.lstrip()[:1].strip(")]{"))
+    return not _HOLDS_MEMBERS.match(next(outer, "class")[:_WIDEST])
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def reads(name: str, line: str) -> bool:

@@ -70,7 +70,7 @@ def _literal(name: str) -> str:
 def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
     form = _literal(name)
     lines = lost_lines(subject, form, loss)
-    own = [line for line in lines if _defines(name, line)]
+    own = sorted((line for line in lines if _defines(name, line)), key=lambda line: line.is_local)
     heir = successor_of(form, lines)
     renamed = [line for line in own or lines if heir and line.successor == heir]
     if renamed and (own or _is_rename(subject, name, loss, lines, renamed)):

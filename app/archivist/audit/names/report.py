@@ -1,5 +1,6 @@
 """One finding for a name that is gone, with one fix for all its mentions in a file."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +15,6 @@ from archivist.audit.names.mentions import Mention, Use
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
-from archivist.base import git
 
 RULE_ID = "stale-name"
 _ADDRESS = re.compile(r"\b(?:\w++(?:\.|::)){3,}$")
@@ -29,10 +29,11 @@ def finding_for(subject: Subject, fate: Fate, uses: list[Use]) -> Finding | None
     if fate.sign is not Sign.DEFINED and subject.memory.is_on_demand(uses[0][0].path):
         return None  # Skills are full of other people's names.
     (passage, mention), name, proof = uses[0], fate.name, fate.proof
-    is_sure = claims[uses[0]] is Claim.PLAIN and fate.sign is not Sign.NONE
+    is_sure = claims[uses[0]] is Claim.PLAIN and fate.sign is not Sign.NONE and not _may_be_namesake(fate, passage)
     places = {use[1].line: replace(use[0].location, line=use[1].line) for use in uses}
     # An entry is mended whole or not at all.
-    spared = {use[0] for use, claim in claims.items() if claim is Claim.NONE or _is_out_of_place(fate, use[1])}
+    knowing = (Claim.LATER, Claim.NONE)
+    spared = {use[0] for use, claim in claims.items() if claim in knowing or _is_out_of_place(fate, use[1])}
     is_plain = all(claims[use] is Claim.PLAIN for use in uses)
     mended = [one for one in dict.fromkeys(use[0] for use in uses) if one not in spared]
     fixes = tuple(_fixes(fate, mended, is_plain)) if is_sure and passage not in spared else ()
@@ -56,7 +57,7 @@ def finding_for(subject: Subject, fate: Fate, uses: list[Use]) -> Finding | None
 
 
 def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> Claim:
-    """Whoever gave both names knew of the change. One who has rewritten the line since may have, and did if hedging."""
+    """Whoever gave both names knew of the change. One who has reworded the mention may have, and did if hedging."""
     if fate.successor and whole(fate.successor).search(passage.entry.text):
         return Claim.NONE
     claim = claim_of(passage, mention)
@@ -64,12 +65,14 @@ def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> 
         return Claim.SAMPLE
     if claim >= Claim.SAMPLE or passage.is_proposed:
         return claim
-    origin, cause = subject.derived(Witness).since(passage.path, mention.line), fate.loss.cause.commit
-    if not (origin and cause):
+    if subject.derived(Witness).was_said_before(fate.loss.cause, passage.path, mention.line, mention.name):
         return claim
-    if not git.is_ancestor(subject.tree.root, cause, origin.commit):
-        return claim
-    return Claim.DOUBTFUL if claim is Claim.PLAIN else Claim.NONE
+    return Claim.LATER if claim is Claim.PLAIN else Claim.NONE
+
+
+def _may_be_namesake(fate: Fate, passage: Passage) -> bool:
+    """A name that was known only inside some function or script is the one meant only if memory speaks of its file."""
+    return fate.proof.is_local and posixpath.basename(fate.proof.path) not in passage.document.text
 
 
 def _is_out_of_place(fate: Fate, mention: Mention) -> bool:

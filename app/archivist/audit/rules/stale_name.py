@@ -32,7 +32,8 @@ and files over 1 MB do not count as code, and a change that is not committed yet
 
 A warning needs the change that took the last use away, and a sign that the name was the repo's own: that change removed
 its definition, or renamed it. A name that may be a library's is at most a hint. So is one that may be an example, or
-part of a diagram, a ban or an account of the past, and one whose line was rewritten after the change.
+part of a diagram, a ban or an account of the past, a local variable of a file that the memory does not name, and a
+mention that was written, or reworded, with or after the change.
 
 It leaves alone sample code, names that the code never had, a ban on something that is gone, and handoffs, thoughts and
 logs. All mentions of a name in one file are one finding.
