@@ -243,6 +243,12 @@ def test_invisible_characters(plain, audit):
     assert read(root).startswith("\ufeff- Be kind\r\n- Run make\r\n")
 
 
+def test_an_invisible_character_that_the_text_names_is_an_example(plain, audit):
+    root = plain({"AGENTS.md": "- A zero-width space splits fer\u200bry\n- So does U+202E in fer\u202ery\n"})
+    findings = audit(root, "invisible-character")
+    assert [(found.severity, len(found.fixes)) for found in findings] == [("error", 1), ("hint", 0)]
+
+
 CONFLICT = "<<<<<<< HEAD\nmake a\n=======\nmake b\n>>>>>>> next\n"
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from archivist.audit.catalog import get_rules
 from archivist.audit.finding import Finding, Inactive, Severity
 from archivist.audit.subject import Subject
 from archivist.base.config import glob_matcher
@@ -43,18 +44,13 @@ def toned_down(subject: Subject, findings: Iterable[Finding]) -> Iterator[Findin
     inactive = subject.derived(inactive_files)
     for finding in findings:
         places = (finding.path, *(other.path for other in finding.related))
-        kinds = {inactive[path].kind for path in places if path in inactive} - {INSTALLED}
+        if kinds := {inactive[path].kind for path in places if path in inactive}:
+            kinds.difference_update(*(rule.counts_in for rule in get_rules([finding.rule])))
         own = inactive.get(finding.path)
-        if own and own.kind == INSTALLED and not _is_dangerous(finding):
+        least = Severity.ERROR if INSTALLED in kinds else Severity.WARNING
+        if own and own.kind == INSTALLED and not finding.severity.reaches(least):
             continue  # It was written for no repo in particular, and an update would overwrite a fix.
-        # A secret leaks wherever it lies, though a fixture's is made up.
-        stands = not kinds or (finding.rule == "secret" and FIXTURE not in kinds)
-        yield finding if stands else replace(finding, severity=Severity.HINT, fixes=())
-
-
-def _is_dangerous(finding: Finding) -> bool:
-    least = Severity.WARNING if finding.rule == "invisible-character" else Severity.ERROR
-    return finding.severity.reaches(least)
+        yield replace(finding, severity=Severity.HINT, fixes=()) if kinds - {INSTALLED} else finding
 
 
 def _agents_folder(path: str) -> str:

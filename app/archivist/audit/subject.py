@@ -74,3 +74,4 @@ class Rule:
     check: Callable[[Subject], Iterable[Finding]]
     # Judges one proposed entry. A finding about another entry names just that one, in `related`.
     vet: Callable[[Subject, Passage], Iterable[Finding]] | None = None
+    counts_in: tuple[str, ...] = ()  # The kinds of `Inactive` file in which its findings stand as they are.

@@ -1,9 +1,7 @@
 """Recognising credentials, so that they are never written to memory or shown in full."""
 
 import re
-from base64 import urlsafe_b64decode
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from archivist.compare.secret_places import has_cue, placed_secrets, secrets_below
@@ -35,11 +33,6 @@ _PRIVATE_KEY = re.compile(
 )
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@([\w.-]+)")
 _LOCAL_HOST = re.compile(r"localhost|127\.0\.0\.1|[^.]+|(?:.*\.)?example\.\w+")
-# Runs that chance does not give.
-_MADE_UP = re.compile(
-    r"(?i)example|1234567|abcdefg|abc123|xyz789|a1b2c3|123456abc|(?<![a-z])(?:fake|dummy|mock)(?![a-z])"
-)
-_SAMPLE_CLAIMS = re.compile(r'(?i)1234567890|john doe|example\.|"iss": ?"[^"]*demo"')
 # What every token holds. Looking for it first spares most prose the slow pattern.
 _LONG_WORD = re.compile(r"[\w-]{16}", re.ASCII)
 _TOKEN_BYTES = re.sub(rb"[\w.+/=:-]", b"x", bytes(range(256)))  # A table that turns each byte of a token to x.
@@ -68,15 +61,6 @@ def find_secrets(text: str) -> list[Secret]:
         elif secret.end > secrets[-1].end:
             secrets[-1] = replace(secrets[-1], end=secret.end)
     return secrets
-
-
-def looks_made_up(value: str) -> bool:
-    """As a manual's samples do. It is masked all the same."""
-    if value.startswith("eyJ") and value.count(".") == 2:
-        with suppress(ValueError):
-            claims = urlsafe_b64decode(value.split(".")[1] + "==").decode(errors="replace")
-            return bool(_SAMPLE_CLAIMS.search(claims))
-    return bool(_MADE_UP.search(value))
 
 
 def mask(text: str) -> str:

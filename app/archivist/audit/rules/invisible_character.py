@@ -1,11 +1,13 @@
 """Characters that an agent reads and a reviewer cannot see."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
 from archivist.audit.agent_loading import excerpt, folded
 from archivist.audit.finding import Finding, Fix, Severity
+from archivist.audit.inactive import INSTALLED
 from archivist.audit.passages import Passage, passages_of
 from archivist.audit.subject import Rule, Subject
 from archivist.base.encoding import strip_ending
@@ -60,15 +62,17 @@ def _in_document(document: Document) -> Iterator[Finding]:
         kinds = ", ".join(describe(character) for character in list(dict.fromkeys(hidden))[:3])
         count = "an invisible character" if len(hidden) == 1 else f"{len(hidden):,} invisible characters"
         spelled = "".join(chr(code) for character in hidden if 0x20 <= (code := ord(character) - _TAG_BASE) < 0x7F)
+        severity = Severity.HINT if len(_EMPTY_LINK.findall(line)) == len(hidden) else _severity(hidden)
+        is_shown = severity is not Severity.ERROR and passage is not None and _is_named_in(passage, hidden)
         yield Finding(
             RULE.id,
-            Severity.HINT if len(_EMPTY_LINK.findall(line)) == len(hidden) else _severity(hidden),
+            Severity.HINT if is_shown else severity,
             document.path,
             number,
             f"This line has {count}, which an agent reads and a reviewer cannot see.",
             f"They spell {excerpt(spelled, 200)}." if spelled else f"{kinds}, from column {places[0] + 1}.",
             about=kinds,
-            fixes=(fixed[passage],) if passage else (),
+            fixes=(fixed[passage],) if passage and not is_shown else (),
             advice="" if passage else "Remove it in an editor that shows invisible characters.",
         )
 
@@ -77,6 +81,14 @@ def _severity(hidden: str) -> Severity:
     if _DECEPTIVE.search(hidden):
         return Severity.ERROR
     return Severity.HINT if _TYPOGRAPHIC.fullmatch(hidden) else Severity.WARNING
+
+
+def _is_named_in(passage: Passage, hidden: str) -> bool:
+    """Whether the text tells its reader of each character, by its code or the start of its name."""
+    statement = passage.statement
+    text = " ".join((passage.entry.text, statement.lead_in, *statement.headings[-1:])).upper().replace("-", " ")
+    names = {one: " ".join(unicodedata.name(one, "").replace("-", " ").split()[:2]) for one in set(hidden)}
+    return all(f"U+{ord(one):04X}" in text or (name and name in text) for one, name in names.items())
 
 
 def _removal(passage: Passage) -> Fix:
@@ -93,7 +105,8 @@ RULE = Rule(
     """\
 Unicode tags can spell a whole instruction that no editor or diff shows, and direction overrides make text read
 differently from how it is stored. Those are errors, and the finding shows what the tags spell. A zero-width space,
-which breaks a command or a path, is a warning. A soft hyphen or the like is a hint.
+which breaks a command or a path, is a warning. A soft hyphen or the like is a hint, and so is an example of a character
+that its entry, lead-in or heading names.
 
 It leaves alone a byte-order mark, the joiners inside emoji and flags, and the marks that Arabic, Hebrew and Indic
 scripts need. It also leaves alone the zero-width character with which a sample escapes a code fence.
@@ -101,4 +114,5 @@ scripts need. It also leaves alone the zero-width character with which a sample 
 The fix removes the characters, and nothing else.
 """,
     check,
+    counts_in=(INSTALLED,),
 )
