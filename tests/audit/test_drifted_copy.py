@@ -58,3 +58,12 @@ def test_a_copy_of_a_small_part_is_a_hint(check):
 )
 def test_faithful_copies_and_separate_files_are_left_alone(check, files):
     assert check(files) == []
+
+
+@pytest.mark.parametrize(
+    ("own", "severity"), [("", Severity.HINT), ("- Ferry tickets are never refunded.\n", Severity.WARNING)]
+)
+def test_an_extract_that_points_to_the_whole_drifts_only_by_rewording(check, own, severity):
+    more = "- Ferry tickets are always refunded.\n- Tag each release.\n- Keep logs for a week.\n"
+    [found] = check({"AGENTS.md": RULES + more, "CLAUDE.md": f"{RULES}{own}\nThe rest is in AGENTS.md.\n"})
+    assert found.severity is severity

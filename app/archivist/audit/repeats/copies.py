@@ -59,6 +59,19 @@ class Counterparts:
         shorter = min(len(self.in_original), len(self.in_copy))
         return self.is_copy or self.shared >= max(2 * _LEAST_SHARED, _MOST * shorter)
 
+    @property
+    def is_extract(self) -> bool:
+        """The shorter file sends its reader to the longer, and has no other version of any entry of that."""
+        sides = [(self.copy, self.in_copy), (self.original, self.in_original)]
+        (_, short), (whole, long) = sorted(sides, key=lambda side: len(side[1]))
+        name = whole.path.removeprefix(self.folder)
+        pointers = {text for text, entry in short.items() if text not in long and name in entry.text}
+        if not pointers:
+            return False
+        own = [set(text.split()) for text in short.keys() - long.keys() - pointers]
+        others = [set(text.split()) for text in long.keys() - short.keys()]
+        return not any(len(one & other) > _MOST * len(one | other) for one in own for other in others)
+
 
 def drift_between(memory: Memory, pair: Counterparts) -> list[tuple[Document, Entry]]:
     """The entries that only one of the files gives its agent, though nothing marks them as meant for that one."""

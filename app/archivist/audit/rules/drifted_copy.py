@@ -19,7 +19,8 @@ the two files as a diff.
 
 It leaves alone symlinks, a file that imports the other, and files that were written separately. Copies may differ in \
 headings, order, wrapping and emphasis, in generated text, in what one of them imports, and in entries or sections \
-that name an agent. It is a hint when the files share much but not most.
+that name an agent. It is a hint when the files share much but not most, and when the shorter file points to the \
+longer one and rewords none of it.
 
 Only a person knows which side is right, so there is no automatic fix. Bring the differences into one file, then make \
 the other a symlink to it or, for Claude Code and Gemini, an import such as `@AGENTS.md`.
@@ -45,7 +46,7 @@ def _report(pair: Counterparts, holder: Document, example: Entry) -> Finding:
     there = (missing or list(pair.in_original.values()))[0]
     return Finding(
         ID,
-        Severity.WARNING if pair.is_copy else Severity.HINT,
+        Severity.WARNING if pair.is_copy and not pair.is_extract else Severity.HINT,
         copy.path,
         extra[0].line if extra else 1,
         f"`{copy.path}` is largely a copy of `{original.path}`, but the two have drifted apart.",
