@@ -116,3 +116,17 @@ def test_one_fix_mends_every_mention_but_an_account_of_the_past(make_repo):
         "entry: lib/b.py\nother: web/lib/a.py",
     }
     assert [{draft.new for draft in finding.fixes[0].drafts} for finding in audit(root)] == [mended] * 4
+
+
+def test_a_folder_that_was_dealt_out_does_not_become_its_parent(make_repo):
+    root = make_repo({"AGENTS.md": "- Add ports to `lib/ports/`\n", **code(*(f"lib/ports/{n}/a.py" for n in "xyz"))})
+    git(root, "mv", "lib/ports/x", "lib/ports/y", "lib")
+    remove(root, "lib/ports")
+    assert titles(root) == [[]]
+
+
+def test_a_script_that_others_still_run_is_only_a_hint(make_repo):
+    files = {"AGENTS.md": "- Run `sh bin/ship.sh`, then `sh bin/tag.sh`\n", "Makefile": "ship:\n\tsh bin/ship.sh\n"}
+    root = make_repo({**files, **code("bin/ship.sh", "bin/tag.sh")})
+    remove(root, "bin")
+    assert [finding.severity for finding in audit(root)] == ["hint", "warning"]

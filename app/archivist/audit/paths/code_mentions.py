@@ -16,7 +16,7 @@ _NOT_CODE = (*MARKDOWN_SUFFIXES, ".mdx", ".rst", ".txt", ".json", ".jsonl", ".lo
 
 
 def sparing_run_time_files(tree: Tree, judged: Judged) -> Judged:
-    """With only a doubt left about each document or data file whose name the code still has."""
+    """With only a doubt left about each document, data file or deleted script that the code still names."""
     doubtful = {verdict for setting, verdicts in judged for verdict in verdicts if _may_be_made(setting, verdict)}
     named = _named_in_code(tree, {verdict.reference.path for verdict in doubtful})
     spared = {verdict for verdict in doubtful if verdict.reference.path in named}
@@ -31,7 +31,10 @@ def _may_be_made(setting: Setting, verdict: PathVerdict) -> bool:
     reference = verdict.reference
     if verdict.severity is not Severity.WARNING or reference.is_exact or reference.form is Form.NODE:
         return False
-    return bool(verdict.cause and verdict.cause.commit) and not setting.ground.was_code(verdict.steps[0].old)
+    # A script that others still run is kept elsewhere, as in the private repo of which this is a mirror.
+    is_script = reference.form is Form.SHELL and not (reference.is_bare or verdict.successor)
+    is_candidate = is_script or not setting.ground.was_code(verdict.steps[0].old)
+    return bool(verdict.cause and verdict.cause.commit) and is_candidate
 
 
 def _named_in_code(tree: Tree, names: Collection[str]) -> set[str]:

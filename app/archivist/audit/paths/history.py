@@ -115,7 +115,9 @@ class History:
             for target, count in votes.most_common(1):
                 if count * 2 > total and not f"{target}/".startswith(f"{folder}/"):
                     is_whole = count == total and self._renames_in(cause).found.keys() >= set(inside)
-                    return Step(cause, folder, target, is_whole)
+                    # Files that were dealt out to other folders are all somewhere in the one above.
+                    is_dealt_out = not is_whole and folder.startswith(f"{target}/")
+                    return Step(cause, folder, None) if is_dealt_out else Step(cause, folder, target, is_whole)
         return Step(self._cause_of(recent[0]), folder, None)
 
     def _cause_of(self, commit: Commit) -> Cause:
