@@ -37,8 +37,8 @@ A warning needs one of these:
   or command, which may have been written for another project.
 - It is a link or an import.
 
-Any other missing path is at most a hint. So is an example of a name, a file that the reader is to make, a document, data
-file or script that the code still names, and a row of a diagram in which many rows were never real.
+Any other missing path is at most a hint. So is an example of a name, a file that the reader is to make, a document,
+data file or script that the code still names, and a row of a diagram in which many rows were never real.
 
 It leaves alone ignored files, build output, paths outside the repo or inside a submodule, placeholders, paths that the
 text calls removed or optional, a ban on something that was deleted, and handoffs, thoughts and logs.
