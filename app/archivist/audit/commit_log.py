@@ -13,6 +13,7 @@ from archivist.base import cache, git
 
 _SHELF = "logs"
 _SHELF_BYTES = 256 * 2**20
+_MOST_UNSAVED = 50  # A few commits are read again sooner than a long history is saved.
 _LISTING = ("-z", "--format=/%H", "--name-status", "--no-renames", "--root", "--full-history", "--date-order")
 
 
@@ -80,11 +81,13 @@ class CommitLog:
         unread = ("--ignore-missing", head, f"^{known_head}") if known_head else (head,)
         output, is_complete = git.attempt(root, "log", *_LISTING, *options, *unread, "--", *pathspecs)
         listings = _read_log(output) | known
-        if known_head and not self._runs_straight(known_head, unread):
+        is_straight = bool(known_head) and self._runs_straight(known_head, unread)
+        if known_head and not is_straight:
             history, is_listed = git.attempt(root, "rev-list", "--date-order", head, "--")
             listings = {commit: listings[commit] for commit in history.decode().split() if commit in listings}
             is_complete &= is_listed
-        if is_complete:
+        is_little = is_straight and 0 < len(listings) - len(known) < min(len(known) // 100, _MOST_UNSAVED)
+        if is_complete and not is_little:
             cache.save(_SHELF, key, (head, listings), room=_SHELF_BYTES)
         return Log(listings, is_complete)
 

@@ -1,4 +1,4 @@
-"""Auditing one repo or many."""
+"""Auditing one repo or many. The rules are imported late, since a stored report needs none of them."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,16 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from archivist.audit.finding import Report
-from archivist.audit.runner import run_audit, run_in_full, summarised
-from archivist.audit.since.introduced import introduced_since
-from archivist.audit.since.starts import starting_points
-from archivist.audit.since.states import staged_checkout
 from archivist.audit.stored import current_audit
-from archivist.audit.subject import open_subject
-from archivist.audit.tree import Tree
 from archivist.base import cache
 from archivist.base.errors import ArchivistError
 from archivist.review.local import guard_workers
+
+if TYPE_CHECKING:
+    from archivist.audit.subject import Subject
 
 _REPOS_WORTH_A_POOL = 6
 
@@ -34,20 +32,35 @@ class AuditOptions:
 
 def audit_repo(root: Path, options: AuditOptions) -> Report:
     """Never raises for a bad repo: the report says why it could not be audited."""
-    run = partial(run_audit, selected=options.selected)
+    run = partial(_run, selected=options.selected)
     try:
         with nullcontext() if options.use_cache else cache.switched_off():
             if options.since is not None or options.staged:
                 return _audit_change(root, options)
             if options.use_cache:
                 return current_audit(root, options.home, run, options.selected, options.semantic).report
+            from archivist.audit.subject import open_subject
+
             return run(open_subject(root, options.home, options.semantic))
     except ArchivistError as error:
         return Report(root, error=str(error))
 
 
+def _run(subject: "Subject", selected: Sequence[str]) -> Report:
+    from archivist.audit.runner import run_audit
+
+    return run_audit(subject, selected)
+
+
 def _audit_change(root: Path, options: AuditOptions) -> Report:
     """It is not stored, since it rests on scratch files."""
+    from archivist.audit.runner import run_in_full, summarised
+    from archivist.audit.since.introduced import introduced_since
+    from archivist.audit.since.starts import starting_points
+    from archivist.audit.since.states import staged_checkout
+    from archivist.audit.subject import open_subject
+    from archivist.audit.tree import Tree
+
     starts = starting_points(Tree(root), options.since, options.staged)
     with staged_checkout(root) if options.staged else nullcontext(root) as checkout:
         subject = open_subject(checkout, options.home, options.semantic, next(iter(starts), None))

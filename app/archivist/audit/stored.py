@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from archivist.audit.file_secrets import secrets_in
 from archivist.audit.finding import Cause, Crowd, Excerpt, Finding, Fix, Inactive, Location, Report, Result, Severity
-from archivist.audit.git_state import note_git_state
-from archivist.audit.subject import Subject, open_subject
 from archivist.base import cache, world
 from archivist.base.fingerprint import Fingerprint
 from archivist.compare.secrets import find_secrets
 from archivist.memory.withholding import is_withholding
 from archivist.review.draft import Draft, Kind, Pin
+
+if TYPE_CHECKING:
+    from archivist.audit.subject import Subject
 
 logger = logging.getLogger("archivist")
 
@@ -33,13 +33,13 @@ _CHOICES = {kind.__name__: kind for kind in (Severity, Kind)}
 class Audited:
     report: Report
     fingerprint: Fingerprint
-    subject: Subject | None = None  # None for a stored report.
+    subject: "Subject | None" = None  # None for a stored report.
 
 
 def current_audit(
     root: Path,
     home: Path | None,
-    run: Callable[[Subject], Report],
+    run: Callable[["Subject"], Report],
     selected: Sequence[str] = (),
     semantic: bool = False,
 ) -> Audited:
@@ -47,6 +47,10 @@ def current_audit(
     uses_cache = not semantic and _can_be_stored(root)  # A model's files are not recorded.
     if uses_cache and (stored := stored_audit(root, home, selected)):
         return stored
+    # Late, since a stored report needs neither the rules nor the Markdown parser.
+    from archivist.audit.git_state import note_git_state
+    from archivist.audit.subject import open_subject
+
     fingerprint = Fingerprint()
     with world.recording(fingerprint):
         note_git_state(root)
@@ -66,7 +70,7 @@ def stored_audit(root: Path, home: Path | None, selected: Sequence[str] = ()) ->
     return None
 
 
-def _store(key: list[str], report: Report, fingerprint: Fingerprint, subject: Subject) -> str:
+def _store(key: list[str], report: Report, fingerprint: Fingerprint, subject: "Subject") -> str:
     """Why it could not be stored, if so."""
     if obstacle := report.error or fingerprint.doubt:
         return obstacle
@@ -78,7 +82,7 @@ def _store(key: list[str], report: Report, fingerprint: Fingerprint, subject: Su
     if Report(report.root, *_thawed(json.loads(json.dumps(frozen)))) != report:
         return "it would not read back the same"
     rows = fingerprint.rows
-    if _holds_secret([frozen, [name for _, _, name, _ in rows]], subject):
+    if _holds_secret(set(_texts(frozen)), {name for _, _, name, _ in rows}, subject):
         return "it quotes a secret"  # Masking it would change its fixes.
     cache.save(_SHELF, key, {"report": frozen, "answers": rows, "folders": fingerprint.folders})
     return ""
@@ -116,14 +120,15 @@ def _thawed(value: Any) -> Any:
     return value
 
 
-def _holds_secret(value: object, subject: Subject) -> bool:
+def _holds_secret(texts: set[str], paths: set[str], subject: "Subject") -> bool:
     """Also where only its surroundings in the file show that a word is one, as with a line of a private key."""
-    texts = set(_texts(value))
-    if any(map(find_secrets, texts)):
+    from archivist.audit.file_secrets import secrets_in
+
+    if any(map(find_secrets, texts.union(*(path.split(os.sep) for path in paths)))):
         return True
     files = ((file.document.text, secrets_in(file.document)) for file in subject.memory.files)
     words = {word for text, secrets in files for found in secrets for word in text[found.start : found.end].split()}
-    return any(map("\n".join(texts).__contains__, words))
+    return any(map("\n".join(texts | paths).__contains__, words))
 
 
 def _texts(value: object) -> Iterator[str]:

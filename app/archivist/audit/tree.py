@@ -9,7 +9,7 @@ from pathlib import Path
 
 from archivist.base import git, world
 from archivist.base.encoding import decode, read_bytes
-from archivist.base.errors import ArchivistError, GitError
+from archivist.base.errors import ArchivistError
 from archivist.memory.kinds import SKIPPED_FOLDERS, is_writable_kind
 from archivist.memory.sharing import is_settings, withheld_among
 
@@ -23,25 +23,26 @@ class Tree:
     _touched: dict[str, frozenset[str] | None] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
+    def _checkout(self) -> list[str]:
+        """Whether the clone is shallow, if git knows the folder. Then HEAD, if there is a commit."""
+        asking = ("rev-parse", "--is-shallow-repository", "--verify", "--quiet", "HEAD")
+        return git.attempt(self.root, *asking)[0].decode().split() if git.is_checkout(self.root) else []
+
+    @property
     def has_git(self) -> bool:
-        if not git.is_checkout(self.root):
-            return False
-        with suppress(GitError):
-            return bool(git.run(self.root, "rev-parse", "--git-dir"))
-        return False
+        return bool(self._checkout)
 
     @cached_property
     def head(self) -> str | None:
         """The commit whose history applies, if there is one."""
-        with suppress(GitError):
-            if self.commit is None and self.has_git:
-                return git.run(self.root, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
-        return self.commit
+        return self.commit or next(iter(self._checkout[1:]), None)
 
     @cached_property
     def cut_off(self) -> frozenset[str]:
         """The commits at which a shallow clone's history ends. Deepening it changes what history says of `head`."""
-        return git.shallow_commits(self.root) if self.head else frozenset()
+        if not self.head or self._checkout[:1] != ["true"]:
+            return frozenset()
+        return frozenset(git.attempt(self.root, "rev-list", "--max-parents=0", "HEAD")[0].decode().split())
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -50,9 +51,9 @@ class Tree:
             return frozenset(git.split_paths(git.run(self.root, "ls-tree", "-r", "-z", "--name-only", self.commit)))
         if not self.has_git:
             return frozenset(self._walk())
-        listed = git.split_paths(git.run(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-        deleted = git.split_paths(git.run(self.root, "ls-files", "-z", "--deleted"))
-        return frozenset(path.rstrip("/") for path in listed) - frozenset(deleted)
+        listing = ("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+        rows = git.split_paths(git.run(self.root, *listing))
+        return frozenset(row[2:].rstrip("/") for row in rows) - {row[2:] for row in rows if row.startswith("R")}
 
     @cached_property
     def folders(self) -> frozenset[str]:

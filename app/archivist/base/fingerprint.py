@@ -9,7 +9,6 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import date
 
 Question = tuple[str, str]  # A key of `_ANSWERS`, and the path or name that is asked about.
@@ -45,11 +44,10 @@ class Fingerprint:
             return
         self._asked.add((kind, name))
         source = _source_of(kind, name)
-        status = _status(source)
-        if source not in self._answers and _can_be_trusted(source, status):
+        if source not in self._answers and _can_be_trusted(source, status := _status(source)):
             self._statuses[source] = status
-        if source == name and kind in ("content", "listing"):
-            self._read_at.setdefault(source, status)
+        if source == name and kind in ("content", "listing") and source not in self._read_at:
+            self._read_at[source] = _status(source)
         self._answers.setdefault(source, {})[kind, name] = _answer(kind, name)
 
     def finish(self) -> None:
@@ -83,10 +81,8 @@ def _source_of(kind: str, name: str) -> str:
     """A folder's status changes whenever a name in it comes, goes or is given to another file."""
     if kind in ("variable", "date"):
         return _NO_SOURCE
-    with suppress(OSError, ValueError):
-        if kind != "spellings" and (stat.S_ISLNK(os.lstat(name).st_mode) or kind != "type"):
-            return name
-    return os.path.dirname(name)
+    is_its_own = os.path.islink(name) if kind == "type" else kind != "spellings" and os.path.lexists(name)
+    return name if is_its_own else os.path.dirname(name)
 
 
 def _status(path: str) -> Status:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
@@ -27,6 +26,7 @@ _SAFE_SETTINGS = (
     "maintenance.auto=false",
 )
 _SAFE_ENVIRONMENT = {
+    "GIT_FLUSH": "0",  # Or git writes to a pipe once for each commit or path.
     "GIT_ALLOW_PROTOCOL": "none",  # Beats a repo's own protocol.<name>.allow.
     "GIT_NO_LAZY_FETCH": "1",
     # Without grafts and replacements, a commit's id fixes its history, which the cache relies on.
@@ -75,8 +75,8 @@ def is_installed() -> bool:
 def program() -> str | None:
     # A relative entry on PATH would find a `git` that came with the repo, and Windows always tries one first.
     name = "git.exe" if os.name == "nt" else "git"
-    folders = filter(os.path.isabs, os.get_exec_path())
-    return next(filter(None, (shutil.which(os.path.join(folder, name)) for folder in folders)), None)
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next((path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
 
 
 def is_checkout(folder: Path) -> bool:
@@ -186,7 +186,7 @@ def join_lines(lines: Iterable[str]) -> bytes:
 
 
 def split_paths(output: bytes) -> list[str]:
-    return [os.fsdecode(part) for part in output.split(b"\0") if part]
+    return [part for part in os.fsdecode(output).split("\0") if part]
 
 
 def ignored_paths(root: Path) -> list[str]:
@@ -197,14 +197,6 @@ def ignored_paths(root: Path) -> list[str]:
         return split_paths(run(root, *LIST_IGNORED))
     except GitError:
         return []
-
-
-def shallow_commits(root: Path) -> frozenset[str]:
-    """The commits at which a shallow clone's history is cut off. Empty for a whole history."""
-    answer, _ = attempt(root, "rev-parse", "--is-shallow-repository")
-    if answer.strip() != b"true":
-        return frozenset()
-    return frozenset(attempt(root, "rev-list", "--max-parents=0", "HEAD")[0].decode().split())
 
 
 def is_ancestor(root: Path, commit: str, head: str) -> bool:
