@@ -147,6 +147,9 @@ def test_a_change_in_the_work_tree_comes_and_goes(make_repo, ending):
         ("Published as `ferry` (v1.2.0)", True),
         ("The latest release is 1.2.0", True),
         ("Refunds (v1.2.0)", False),
+        ("ferry v1.2.0 brought refunds", False),
+        ("Refunds came in ferry 1.2.0.", False),
+        ("Refunds are currently broken in 1.2.0.", False),
         ("Refunds work since v1.2.0", False),
         ("Refunds need ferry 1.2.0 or later", False),
         ("`meow` ^11.0.0 parses arguments", True),
@@ -187,15 +190,40 @@ def test_a_reason_anywhere_in_the_entry_takes_a_person(change):
     assert (finding.severity, finding.fixes) == (Severity.WARNING, ())
 
 
-def test_a_version_amid_an_explanation_is_a_hint(change):
-    memory = "The parser swallows an error thrown in its hook (checked against meow 11.0.0), and the plugin therefore "
-    memory += "records it and throws it again at the end.\n"
+def test_a_heading_that_is_replaced_along_with_its_text_tells_of_one_release(make_repo):
+    memory = "# Ferry\n\n## Layout (v{0})\n\n- Flat.\n\n## Brought by v{0}\n\n- {1}\n"
+    root = make_repo({"AGENTS.md": memory.format("1.1.0", "Seats."), "package.json": package("1.1.0")})
+    write(root, {"AGENTS.md": memory.format("1.2.0", "Refunds."), "package.json": package("1.2.0")})
+    commit(root)
+    write(root, {"package.json": package("1.3.0")})
+    assert [finding.line for finding in findings(root)] == [3]
+
+
+def test_a_version_in_a_skill_counts_once_it_was_renewed(make_repo):
+    skill, text = ".claude/skills/cli/SKILL.md", "---\nname: cli\ndescription: Flags\n---\n\n- `meow` {}\n"
+    root = make_repo({skill: text.format("11.0.0"), "package.json": package(meow="11.0.0")})
+    write(root, {"package.json": package(meow="12.0.0")})
+    assert [finding.severity for finding in findings(root)] == [Severity.HINT]
+    write(root, {skill: text.format("12.0.0")})
+    commit(root)
+    write(root, {"package.json": package(meow="13.0.0")})
+    assert [finding.severity for finding in findings(root)] == [Severity.WARNING]
+
+
+def test_a_sample_keeps_a_value_of_its_own_choice(change):
+    (finding,) = change(f"{HOLD}- Debug with `HOLD_SECONDS=900`.\n", "a.py", "HOLD_SECONDS = 900", "HOLD_SECONDS = 60")
+    assert fixed(finding) == [HOLD[2:-1].replace("900", "60")]
+
+
+@pytest.mark.parametrize("memory", ["The hook swallows errors (checked against meow 11.0.0).", "meow 11.0.0 leaks."])
+def test_a_version_amid_an_explanation_is_a_hint(change, memory):
     (finding,) = change(memory, "package.json", package(meow="^11.0.0"), package(meow="^11.1.0"))
     assert (finding.severity, finding.fixes) == (Severity.HINT, ())
 
 
-def test_a_value_that_is_also_given_in_another_unit_takes_a_person(change):
-    memory = "| Setting | Default |\n|---|---|\n| `HOLD_SECONDS` | 900 (15 minutes) |\n"
+@pytest.mark.parametrize("rest", [" (15 minutes)", ", so 4 holds fill an hour"])
+def test_a_value_on_which_another_number_hangs_takes_a_person(change, rest):
+    memory = f"| Setting | Default |\n|---|---|\n| `HOLD_SECONDS` | 900{rest} |\n"
     (finding,) = change(memory, "a.py", "HOLD_SECONDS = 900", "HOLD_SECONDS = 700")
     assert (finding.severity, finding.fixes) == (Severity.WARNING, ())
 

@@ -29,10 +29,11 @@ change in the work tree, and shows the line. The number must be tied to that lin
 
 It leaves alone a value that any such line still holds, accounts of the past such as "since v1.2", minimums that still
 hold, samples, and change logs. Tests and documents define nothing. The versions of runtimes and well-known libraries
-belong to `stale-claim`. A dependency's version in the midst of an explanation is only a hint.
+belong to `stale-claim`. A dependency's version is a warning where it is listed, is said to be in use, or was renewed
+before. In a skill it must have been renewed. Any other is a hint.
 
 The fix brings the new value, in the entry's own unit, at every mention in the file. There is none for a heading, for
-a version in an entry that gives a condition or a reason, or for a value that is also given in another unit.
+a version that comes with a condition, a reason or another version, or for a value beside a number that may hang on it.
 """
 
 

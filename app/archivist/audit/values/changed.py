@@ -3,27 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from archivist.audit.finding import Cause
 from archivist.audit.names.claims import is_checkable
 from archivist.audit.names.fates import stems
 from archivist.audit.names.mentions import is_distinctive, mentions_of
 from archivist.audit.names.search import CodeSearch
-from archivist.audit.stack.wording import is_declared
 from archivist.audit.subject import Subject
 from archivist.audit.values.claims import Claim, claims_on
 from archivist.audit.values.definitions import Definition, Slot, definitions_in, definitions_on
 from archivist.audit.values.history import NO_HISTORY, Hunk, causes_of, hunks_with
 from archivist.audit.values.lines import numbered_lines
-from archivist.audit.values.releases import means_this_release
 from archivist.audit.values.sources import is_settings, is_source, is_version_module, may_set_a_port
+from archivist.audit.values.standing import means_the_version_in_use, means_this_release
 from archivist.audit.values.ties import Tie, Ties, agrees, is_dependency, own_key
 from archivist.audit.witness import Witness
 from archivist.base import git
 from archivist.compare.diff import replacements
 
-_LONGEST_LISTING = 120
 _MOST_FILES = 1000
 _MOST_HOLDERS = 60  # A name that more files have is no one setting.
 
@@ -41,18 +39,11 @@ class Stale:
     tie: Tie
     change: Change
     now: Definition
+    is_asserted: bool = True  # Else it may tell of a version that was once seen or tried.
 
     @property
     def is_of_a_dependency(self) -> bool:
         return self.tie is Tie.DEPENDENCY or (self.tie is Tie.NAME and is_dependency(self.now))
-
-    @property
-    def is_asserted(self) -> bool:
-        """A dependency's version in the midst of an explanation mostly tells what was once seen or tried."""
-        claim, passage = self.claim, self.claim.line.passage
-        if passage is None or not self.is_of_a_dependency:
-            return True
-        return len(claim.line.above + claim.line.text) <= _LONGEST_LISTING or is_declared(passage, claim.before)
 
 
 @dataclass(frozen=True)
@@ -182,7 +173,9 @@ def _judged(subject: Subject, suspect: _Suspect, changes: dict[tuple[str, Slot],
     if not found or (tie is Tie.RELEASE and not means_this_release(subject, claim)):
         return None
     # Where several lines held it, the entry was true until the last of them changed.
-    return max(found, key=lambda stale: stale.change.cause.date or "now")
+    last = max(found, key=lambda stale: stale.change.cause.date or "now")
+    is_unsure = last.is_of_a_dependency and not means_the_version_in_use(subject, claim, last.now.path)
+    return replace(last, is_asserted=not is_unsure)
 
 
 def _successor(change: Change, standing: list[Definition]) -> Definition | None:

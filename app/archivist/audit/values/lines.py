@@ -18,6 +18,7 @@ _LOG = re.compile(
     r"|变更记录|更新日志|\d{4}-\d\d-\d\d",
     re.I,
 )
+_RELEASE = re.compile(r"(?:^|\b[a-z]+ |\[)v\d+\.\d+\.\d")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _SAMPLES = re.compile(r"\b(?:examples?|samples?)\b|示例", re.I)
 
@@ -68,7 +69,8 @@ def numbered_lines(subject: Subject) -> list[Line]:
 
 def _lines_of(passage: Passage) -> Iterator[Line]:
     statement, offset = passage.statement, 0
-    if any(map(_LOG.search, statement.headings)):
+    # A section that is named for a release tells of that release. The file's title may name the present one.
+    if any(map(_LOG.search, statement.headings)) or any(map(_RELEASE.search, statement.headings[1:])):
         return
     is_shown = is_sample(passage) or any(map(_SAMPLES.search, (*statement.headings[-1:], statement.lead_in[-60:])))
     is_code = passage.entry.kind is EntryKind.CODE

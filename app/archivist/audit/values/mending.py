@@ -17,29 +17,32 @@ def new_value(claim: Claim, stale: Stale) -> str | None:
 
 
 def mentions_renewed(subject: Subject, group: list[Stale]) -> dict[Passage, Draft]:
-    """`group` is what one change broke in one file. Samples are not reported, but follow along."""
+    """`group` is what one change broke in one file."""
     first = group[0]
     ties, in_file = Ties([first.now]), subject.derived(_claims_by_file)[first.claim.line.path]
-    samples = [
-        claim
-        for claim in in_file
-        if claim.is_sample
-        and (tied := ties.of(claim))
-        and tied[0] is not Tie.RELEASE
-        and agrees(tied[0], claim, first.change.old.value)
-    ]
-    mentions = [*((stale.claim, stale) for stale in group if stale.is_asserted), *((claim, first) for claim in samples)]
+    mentions = {claim: first for claim in in_file if claim.is_sample and _follows_along(claim, first, ties)}
+    mentions |= {stale.claim: stale for stale in group if stale.is_asserted}
     renewed = {
-        claim: new for claim, stale in mentions if (new := new_value(claim, stale)) and not _is_reasoned(claim, stale)
+        claim: new
+        for claim, stale in mentions.items()
+        if (new := new_value(claim, stale)) and not _is_reasoned(claim, stale)
     }
-    # In "900 (15 minutes)", one number cannot change without the other.
-    left = (claim for claim in in_file if claim.unit and claim not in renewed)
-    bound = {claim.line for claim in left if claim.scale_to(first.change.old.value) is not None}
+    # In "900 (15 minutes)" or "100, so 10 pages hold 1,000", a number with no name of its own hangs on its neighbour.
+    left = (claim for claim in in_file if claim.is_quantity and claim not in renewed)
+    loose = (claim for claim in left if set(claim.names) <= set(first.claim.names))
+    bound = set() if first.tie.is_version or first.tie is Tie.PORT else {claim.line for claim in loose}
     return drafts_of(
         Replacement(claim.line, claim.start, claim.end, new)
         for claim, new in renewed.items()
         if claim.line not in bound
     )
+
+
+def _follows_along(sample: Claim, stale: Stale, ties: Ties) -> bool:
+    """A sample may choose its own value, unless that is a port that has gone, or it quotes the defining line."""
+    tie, _ = ties.of(sample) or (None, [])
+    is_quote = sample.line.text.strip() == stale.change.old.text.strip()
+    return tie is not None and (is_quote or tie is Tie.PORT) and agrees(tie, sample, stale.change.old.value)
 
 
 def _is_reasoned(claim: Claim, stale: Stale) -> bool:

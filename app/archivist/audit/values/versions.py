@@ -44,6 +44,8 @@ _COUNTS = re.compile(
 # "Since Go 1.22" and "Python 3.9 syntax" tell of that version, and may stay true when the project leaves it.
 _DATES = re.compile(r"(?<!written )(?<!built )\b(?:in|since|from|before|until) \W*$", re.I)
 _QUALIFIES = re.compile(r"[`*]{0,2} (?!(?:with|and|or|for|via|as|only|(?:is )?(?:required|installed))\b)[a-z]")
+_CLAUSE_END = re.compile(r"[,;|()—，；、。]|\.\s| [-+/] ")
+_MOST_WORDS = 10
 _REASONS = re.compile(
     r"\b(?:because|while|until|unless|if|when|so|since|due to|as long as|still|remains?|stays?|keep|avoid"
     r"|bug|breaks?)\b",
@@ -113,7 +115,7 @@ def _is_qualified(passage: Passage, claim: re.Match[str]) -> bool:
 
 
 def takes_a_person(passage: Passage, start: int, end: int) -> bool:
-    """Whether a version stands with a condition, a reason or a comparison, which a new number would only make false."""
+    """Whether a version stands with a condition, a reason or another version, which a new number could make false."""
     text = passage.entry.text
     if passage.entry.kind is EntryKind.CODE:
         return False
@@ -122,7 +124,10 @@ def takes_a_person(passage: Passage, start: int, end: int) -> bool:
         others = (f"{one}." for one in re.findall(rf"(?i)\b{re.escape(name[1])}\W{{1,4}}v?({_NUMBER})", text))
         if not all(other.startswith(said) or said.startswith(other) for other in others):
             return True
-    return bool(_REASONS.search(text))
+    # A list gives each version apart. Two that share a clause, or a long one, are part of an argument.
+    clause = _CLAUSE_END.split(text[:start])[-1] + _CLAUSE_END.split(text[start:])[0]
+    is_paired = len(re.findall(r"(?<![\w.–-])v?\d", clause)) > 1
+    return bool(_REASONS.search(text)) or len(re.findall(r" [a-z]+\b", clause)) > (2 if is_paired else _MOST_WORDS)
 
 
 def _is_floor(passage: Passage, claim: re.Match[str]) -> bool:
