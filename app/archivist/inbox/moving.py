@@ -11,8 +11,10 @@ from archivist.memory.document import Document, Entry, EntryKind
 from archivist.memory.kinds import FileKind, kind_of
 from archivist.memory.paths import existing_spelling, real_path
 from archivist.review.addition import find_place
-from archivist.review.draft import Draft
+from archivist.review.aim import Targets, at_entry, at_source
+from archivist.review.draft import Draft, Kind
 from archivist.review.entry_links import Relocation
+from archivist.review.locate import find_entry
 from archivist.review.moves import draft_move, halves
 from archivist.review.plan import Edit, Reader
 from archivist.review.preview import Preview, preview
@@ -47,6 +49,9 @@ def plan_move(
     """The draft to propose. Nothing is written."""
     read = Reader(root)
     source, entry = entry_at(read, path, line, mark)
+    if at_origin := at_source(Targets(read), source, [at_entry(source, Draft(Kind.DEL), entry)]):
+        source = read(at_origin.path)
+        entry = find_entry(source, at_origin)
 
     def relink(target: str, part: str) -> str:
         return Relocation(root, source, entry, target).relinked(part)
