@@ -151,7 +151,12 @@ UPDATE changes SET seen_at = at
 WHERE channel = 'api' OR (channel = 'chat' AND at < strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-7 days'))
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5)
+_VERSION_6 = """
+-- No table changes. A draft may now list others under `also`, which earlier versions would take for damage.
+SELECT 1
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5, _VERSION_6)
 
 # The status of a proposal that a team server has taken over. Rejecting it would log a decision that nobody made. So its
 # row stays, and leaves its batches, through which every list and decision reaches a proposal.
