@@ -84,3 +84,15 @@ def test_the_json_gives_each_finding_its_cause(cli, repo):
     assert causes[3] == {"commit": moved, "date": date}
     assert causes[5] == {"commit": None, "date": None}
     assert next(one["cause"] for one in findings if one["rule"] == "conflict") is None
+
+
+def test_a_proposed_fix_of_several_entries_is_one_card(serve, repo, home):
+    write(repo, {"archivist.toml": "[review]\nrequire_second_reviewer = true\n"})
+    write(repo, {"AGENTS.md": RULES + "- Add discounts in `src/cart.py`.\n"})
+    add_person(home / "archivist", "reviewer", "reviewer", repo)
+    client = serve("--auth", repo).client
+    client.headers.pop("Authorization", None)
+    sign_in(client, "reviewer")
+    client.post("/causes/fix", data={"fixes": fixes_on(client)})
+    inbox = client.get("/").text
+    assert (inbox.count("another reviewer must accept it"), inbox.count("2 entries together")) == (3, 1)

@@ -1,12 +1,16 @@
 """Taking several fixes together."""
 
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from archivist.audit.finding import Finding, Fix, Result
 from archivist.compare.diff import merge_edits
-from archivist.review.draft import Draft, Kind
+from archivist.review.draft import Draft, Kind, together
+
+_REASON_CHARACTERS = 2000
+
+_Place = tuple[str, int | str]
 
 
 def sparing_dismissed(results: Sequence[Result]) -> list[Result]:
@@ -27,13 +31,12 @@ def sparing_dismissed(results: Sequence[Result]) -> list[Result]:
 
 def combine_fixes(results: Iterable[Result]) -> tuple[list[Draft], list[Result]]:
     """Each result's best fix as drafts that can be accepted together, and the results that had to be left out."""
-    drafts: dict[tuple[str, int | str], Draft] = {}
+    drafts: dict[_Place, Draft] = {}
     left_out = []
     for result in results:
-        finding, merged = result.finding, ChainMap({}, drafts)
-        for draft in finding.fixes[0].drafts:
-            place = (draft.path, draft.line or 0) if draft.old else (draft.path, draft.new)
-            draft = replace(draft, reason=f"{finding.rule}: {finding.message}", evidence=finding.evidence)
+        merged = ChainMap({}, drafts)
+        for draft in result.finding.fixes[0].drafts:
+            place = _place(draft)
             if (both := _merge(merged[place], draft) if place in merged else draft) is None:
                 left_out.append(result)
                 break
@@ -43,9 +46,40 @@ def combine_fixes(results: Iterable[Result]) -> tuple[list[Draft], list[Result]]
     return list(drafts.values()), left_out
 
 
+def sharing_entries(results: Sequence[Result]) -> list[list[Result]]:
+    """The results in groups whose fixes have no entry in common with another group's."""
+    places = [[*map(_place, result.finding.fixes[0].drafts)] for result in results]
+    touching = defaultdict(list)
+    for index, own in enumerate(places):
+        for place in own:
+            touching[place].append(index)
+    groups, taken = [], set[int]()
+    for first in range(len(results)):
+        group, waiting = [], [first]
+        while waiting:
+            if (index := waiting.pop()) not in taken:
+                taken.add(index)
+                group.append(index)
+                waiting += (other for place in places[index] for other in touching.pop(place, ()))
+        if group:
+            groups.append([results[index] for index in sorted(group)])
+    return groups
+
+
+def as_proposal(group: Sequence[Result]) -> Draft:
+    """One proposal for one of those groups, since a half-mended file could pass as clean."""
+    reasons = dict.fromkeys(f"{result.finding.rule}: {result.finding.message}" for result in group)
+    reason = " ".join(reasons)[:_REASON_CHARACTERS]
+    return replace(together(combine_fixes(group)[0]), reason=reason, evidence=group[0].finding.evidence)
+
+
+def _place(draft: Draft) -> _Place:
+    return (draft.path, draft.line or 0) if draft.old else (draft.path, draft.new)
+
+
 def _merge(first: Draft, second: Draft) -> Draft | None:
     """One draft that does what both do to the same entry, where they change different words."""
     if (first.kind, first.new) == (second.kind, second.new):
         return first
     merged = merge_edits(first.old, first.new, second.new) if {first.kind, second.kind} == {Kind.MOD} else None
-    return None if merged is None else replace(first, new=merged, reason=f"{first.reason} {second.reason}"[:2000])
+    return None if merged is None else replace(first, new=merged)

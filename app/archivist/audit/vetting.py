@@ -126,6 +126,7 @@ def _effect(subject: Subject, read: Reader, draft: Draft) -> _Effect:
         return _Effect()
     gone = (entry, *document.children(entry)) if draft.kind is Kind.DEL else (entry,)
     leaves = frozenset(Location(document.path, other.line, other.text) for other in gone)
+    leaves = leaves.union(*(_effect(subject, read, each).leaves for each in draft.also))
     if draft.kind is Kind.DEL:
         return _Effect(None, leaves)
     if draft.other:

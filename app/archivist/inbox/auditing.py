@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archivist.audit.dismissals import with_dismissal, without_dismissal
 from archivist.audit.finding import Report, Result, Severity
-from archivist.audit.fixes import combine_fixes
+from archivist.audit.fixes import as_proposal, combine_fixes, sharing_entries
 from archivist.base import limits
 from archivist.base.config import SETTINGS_FILE, load_settings
 from archivist.base.encoding import read_bytes
@@ -42,15 +42,11 @@ def propose_fixes(report: Report) -> Queued:
         and result.finding.rule != "conflict"
     ]
     safe = _safe_together(Reader(report.root), fixable)
-    drafts, clashing = combine_fixes(safe)
-    beyond = {(draft.path, draft.line) for draft in drafts[limits.BATCH_PROPOSALS :]}
-    fitting = {result.key for result in safe} - {result.key for result in clashing}
-    left_out = [
-        result
-        for result in fixable
-        if result.key not in fitting or any((one.path, one.line) in beyond for one in result.finding.fixes[0].drafts)
-    ]
-    items = [Item(number, (draft,)) for number, draft in enumerate(drafts[: limits.BATCH_PROPOSALS], 1)]
+    clashing = {result.key for result in combine_fixes(safe)[1]}
+    groups = sharing_entries([result for result in safe if result.key not in clashing])[: limits.BATCH_PROPOSALS]
+    queued = {result.key for group in groups for result in group}
+    left_out = [result for result in fixable if result.key not in queued]
+    items = [Item(number, (as_proposal(group),)) for number, group in enumerate(groups, 1)]
     return Queued(proposals.propose(report.root, items, AUDIT) if items else [], left_out)
 
 

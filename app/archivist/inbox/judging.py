@@ -129,7 +129,7 @@ def _judged(ledger: Ledger) -> dict[str, str]:
 
 
 def _under_review(ledger: Ledger) -> set[tuple[str, str]]:
-    drafts = (proposal.draft for proposal in queue.with_status(ledger, Status.PENDING))
+    drafts = (draft for proposal in queue.with_status(ledger, Status.PENDING) for draft in proposal.draft.with_also)
     return {(each.path, each.old) for draft in drafts for each in (draft, draft.other) if each}
 
 

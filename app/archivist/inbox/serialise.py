@@ -49,6 +49,10 @@ def proposal_json(proposal: Proposal) -> Json:
         "old": draft.old or None,
         "new": draft.new or None,
         "other": draft.other and {"path": draft.other.path, "line": draft.other.line, "text": draft.other.old},
+        "also": [
+            {"kind": each.kind, "path": each.path, "line": each.line, "old": each.old or None, "new": each.new or None}
+            for each in draft.also
+        ],
         "reason": draft.reason,
         "evidence": draft.evidence,
         "origin": proposal.origin,

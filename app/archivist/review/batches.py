@@ -12,11 +12,11 @@ from archivist.compare.display import shown
 from archivist.memory.withholding import is_withholding, lifted
 from archivist.review import queue
 from archivist.review.aim import Targets, aim
-from archivist.review.decisions import edit_for
+from archivist.review.decisions import and_more, edit_for, parts_of
 from archivist.review.draft import Draft, Item, Kind, digest
 from archivist.review.grammar import format_item
 from archivist.review.intake import passed_over
-from archivist.review.moves import MOVE_TAG, halves, mirror_line
+from archivist.review.moves import MOVE_TAG, address, mirror_line
 from archivist.review.patches import MIRROR_HEADER, PATCH_FILE, Patch, known_batch, read_patches
 from archivist.review.plan import Edit, Reader, plan_splices
 from archivist.review.queue import Proposal
@@ -26,6 +26,7 @@ from archivist.store.folder import own_path, write_own
 from archivist.store.ledger import Ledger
 
 _UNREADABLE_CHARACTERS = 500  # As much of such a line as the grammar keeps.
+_FIX_TAG = "[FIX]"
 
 
 @lifted()
@@ -52,7 +53,7 @@ def _superseded(ledger: Ledger, patch: Patch, settled: Sequence[tuple[int, Draft
     gone = defaultdict(list)
     for proposal in queue.pending_from_patches(ledger):
         is_same_file = (proposal.origin == PATCH_FILE) == (patch.name == PATCH_FILE)
-        is_typed = proposal.draft.other is None and proposal.draft.kind is not Kind.RECORDS
+        is_typed = not (proposal.draft.other or proposal.draft.also) and proposal.draft.kind is not Kind.RECORDS
         if is_same_file and is_typed and not proposal.superseded_by and proposal.token not in listed:
             gone[proposal.batch].append(proposal)
     if not gone:
@@ -124,7 +125,15 @@ def submit(
 
 
 def _mirrored(number: int, draft: Draft) -> str:
-    return f"{number}. {mirror_line(draft)}" if draft.is_move else format_item(number, draft)
+    line = _line_beyond_grammar(draft)
+    return f"{number}. {line}" if line else format_item(number, draft)
+
+
+def _line_beyond_grammar(draft: Draft) -> str:
+    """Empty unless the draft is a move or a fix of several entries, of which an item could hold only a part."""
+    if draft.also:
+        return " ".join(f"{_FIX_TAG} {draft.fingerprint} {address(draft)}, {and_more(draft)}".split())
+    return mirror_line(draft) if draft.is_move else ""
 
 
 def _keep_unread_patch(ledger: Ledger) -> None:
@@ -144,20 +153,23 @@ def _settle(ledger: Ledger, items: Sequence[Item]) -> list[tuple[int, Draft | Pr
     targets = Targets(Reader(ledger.root))
     drafts = [(item.number, aim(targets, item.readings)) for item in items]
     return [
-        (number, _mirrored_move(ledger, draft) or _existing(ledger, targets.read, draft) or draft)
+        (number, _looked_up(ledger, draft) or _existing(ledger, targets.read, draft) or draft)
         for number, draft in drafts
     ]
 
 
-def _mirrored_move(ledger: Ledger, draft: Draft) -> Draft | Proposal | None:
-    """A patch file that was added to is read afresh. The grammar has no moves, so theirs are looked up."""
-    if draft.kind is not Kind.UNREADABLE or MOVE_TAG not in draft.old:
+def _looked_up(ledger: Ledger, draft: Draft) -> Draft | Proposal | None:
+    """A patch file that was added to is read afresh. Its lines that are beyond the grammar are looked up."""
+    tag = next((tag for tag in (MOVE_TAG, _FIX_TAG) if tag in draft.old), None)
+    if draft.kind is not Kind.UNREADABLE or tag is None:
         return None
-    line = draft.old[draft.old.index(MOVE_TAG) :].strip()
-    moves = (proposal for proposal in reversed(queue.with_status(ledger, None)) if proposal.draft.is_move)
+    line = draft.old[draft.old.index(tag) :].strip()
+    latest = reversed(queue.with_status(ledger, None))
     width = len(line) if len(draft.old) >= _UNREADABLE_CHARACTERS else None
-    stored = next((move for move in moves if mirror_line(move.draft)[:width].strip() == line), None)
-    return stored or replace(draft, reason="A move is proposed with `archivist move`, and cannot be edited here.")
+    stored = next((one for one in latest if _line_beyond_grammar(one.draft)[:width].strip() == line), None)
+    if stored or tag == _FIX_TAG:
+        return stored
+    return replace(draft, reason="A move is proposed with `archivist move`, and cannot be edited here.")
 
 
 def _existing(ledger: Ledger, read: Reader, draft: Draft) -> Proposal | None:
@@ -182,7 +194,7 @@ def _has_lapsed(read: Reader, accepted: Proposal) -> bool:
 
 def _effect(read: Reader, draft: Draft) -> list[Splice] | None:
     """What the draft would do now, or None if it cannot be done."""
-    edits = [Edit(each) for each in (halves(draft) if draft.is_move else [draft])]
+    edits = [Edit(each) for each in (parts_of(draft) if draft.is_move or draft.also else [draft])]
     try:
         return [splice for splices in plan_splices(read, edits).values() for splice in splices]
     except ArchivistError:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from archivist.base.errors import AlreadyDecidedError, BadInputError, OutdatedError, RefusedError
-from archivist.compare.display import quote
+from archivist.compare.display import counted, quote
 from archivist.compare.secrets import mask
 from archivist.review.aim import revision_of
 from archivist.review.draft import Draft, Kind, check_length
@@ -52,7 +52,11 @@ def edits_for(proposal: Proposal, text: str | None = None, label: str = "") -> l
 
 
 def parts_of(draft: Draft) -> list[Draft]:
-    """A move or a merge touches two entries."""
+    """A move or a merge touches two entries, and a fix any number."""
+    return [part for each in draft.with_also for part in _own_parts(each)]
+
+
+def _own_parts(draft: Draft) -> list[Draft]:
     other = draft.other
     if other is None:
         return [draft]
@@ -134,7 +138,7 @@ def plan_decisions(read: Reader, decided: Sequence[tuple[Proposal, Decision]]) -
         for proposal, decision in pairs
         for edit in _edits_of(read, proposal, decision, f"Item {proposal.number}" if len(decided) > 1 else "")
     ]
-    if any(proposal.draft.other for proposal, _ in pairs):
+    if any(draft.other for proposal, _ in pairs for draft in proposal.draft.with_also):
         _check_survivors(read, edits)
         check_apart(read, edits)
     decisions = tuple(
@@ -194,6 +198,8 @@ def _summary(pairs: Sequence[tuple[Proposal, Decision]], writes: bool) -> str:
         return f"Moved {describe_move(replace(draft, new=decision.text or draft.new))}"
     if draft.is_move:
         return f"Rejected moving {describe_move(draft)}"
+    if decision.status is Status.ACCEPTED and draft.also:
+        return f"{describe_edit(edit_for(proposal, decision.text).draft)}, {and_more(draft)}"
     if decision.status is Status.ACCEPTED:
         drafts = (edit.draft for edit in edits_for(proposal, decision.text))
         return "; ".join(describe_edit(each) for each in drafts if each.new != each.old or not draft.other)
@@ -202,6 +208,10 @@ def _summary(pairs: Sequence[tuple[Proposal, Decision]], writes: bool) -> str:
     if draft.kind is Kind.CONFLICT:
         return f"Kept {quote(draft.old, 50)} over {quote(draft.new, 50)}"
     return f"Rejected {'deleting ' if draft.kind is Kind.DEL else ''}{quote(draft.new or draft.old)}"
+
+
+def and_more(draft: Draft) -> str:
+    return f"and {counted(len(draft.also), 'more entry', 'more entries')}"
 
 
 def describe_edit(draft: Draft) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
@@ -52,10 +53,15 @@ class Draft:
     # The lines nested under a moved entry, less its indentation. Where their links change, `other` has the old ones.
     carried: tuple[str, ...] = ()
     bundle: str = ""  # Of a RECORDS draft, whose `new` is only a summary: see `bundles`.
+    also: "tuple[Draft, ...]" = ()  # The rest of a fix that mends several entries. They are decided with this one.
+
+    @property
+    def with_also(self) -> "tuple[Draft, ...]":
+        return (self, *self.also)
 
     @property
     def paths(self) -> list[str]:
-        return [each.path for each in (self, self.other) if each]
+        return [each.path for draft in self.with_also for each in (draft, draft.other) if each]
 
     @property
     def is_move(self) -> bool:
@@ -68,19 +74,20 @@ class Draft:
         place = (self.pin.trail, self.pin.parent, self.pin.rank) if self.pin and self.pin.twins > 1 else None
         section = self.section.casefold() if self.kind is Kind.ADD else ""
         other = [self.other.fingerprint] if self.other else [self.bundle] if self.bundle else []
-        return digest(json.dumps([self.kind, self.path, section, *words, place, *other, *self.carried]))
+        also = (draft.fingerprint for draft in self.also)
+        return digest(json.dumps([self.kind, self.path, section, *words, place, *other, *self.carried, *also]))
 
     def masked(self) -> "Draft":
         texts = {name: mask(getattr(self, name)) for name in ("path", "section", "old", "new", "reason", "evidence")}
-        carried = tuple(map(mask, self.carried))
-        return replace(self, **texts, other=self.other and self.other.masked(), carried=carried)  # type: ignore[arg-type]
+        carried, also = tuple(map(mask, self.carried)), tuple(draft.masked() for draft in self.also)
+        return replace(self, **texts, other=self.other and self.other.masked(), carried=carried, also=also)  # type: ignore[arg-type]
 
     def to_json(self) -> str:
         fields = asdict(self)
         if self.other is None:
             del fields["other"]
         for each in filter(None, (fields, fields.get("other"))):
-            for name in ("carried", "bundle"):
+            for name in ("carried", "bundle", "also"):
                 if not each[name]:
                     del each[name]
         return json.dumps(fields)
@@ -97,6 +104,7 @@ class Draft:
     def _from_fields(cls, fields: dict[str, Any]) -> "Draft":
         pin, other = fields.pop("pin"), fields.pop("other", None)
         fields["carried"] = tuple(fields.get("carried", ()))
+        fields["also"] = tuple(map(cls._from_fields, fields.get("also", ())))
         pin = pin and Pin(**{**pin, "trail": tuple(pin["trail"])})
         return cls(**{**fields, "kind": Kind(fields["kind"])}, pin=pin, other=other and cls._from_fields(other))
 
@@ -107,6 +115,11 @@ class Item:
 
     number: int
     readings: tuple[Draft, ...]
+
+
+def together(drafts: Sequence[Draft]) -> Draft:
+    """One proposal of them all, so that nobody can accept a part."""
+    return replace(drafts[0], also=tuple(drafts[1:]))
 
 
 def digest(text: str) -> str:

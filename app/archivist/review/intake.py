@@ -94,10 +94,10 @@ def _path(fields: dict[str, Any]) -> Any:
 
 def items_from_json(values: list[Any]) -> list[Item]:
     check_batch_size(len(values))
-    return [Item(number, (_draft(number, value),)) for number, value in enumerate(values, 1)]
+    return [Item(number, (draft_from_json(number, value),)) for number, value in enumerate(values, 1)]
 
 
-def _draft(number: int, fields: Any) -> Draft:
+def draft_from_json(number: int, fields: Any) -> Draft:
     if not isinstance(fields, dict):
         raise BadInputError(f"Proposal {number} is not a JSON object.")
     fields = {str(key).strip().lower(): value for key, value in fields.items()}

@@ -21,6 +21,7 @@ from archivist.live.findings import (
     list_findings,
     page_of_findings,
 )
+from archivist.review.draft import together
 from archivist.review.plan import Edit, Reader
 from archivist.review.preview import preview
 from archivist.review.session import Outcome
@@ -132,7 +133,7 @@ def fix(
     drafts = auditing.drafts_for(found.result, choice, text if edited else None)
     reason = f"{finding.rule}: {finding.message}"
     if not visit.decides_alone(found.repo.key):
-        visit.propose(found.repo.key, drafts, reason, as_fix=not edited)
+        visit.propose(found.repo.key, [together(drafts)], reason, as_fix=not edited)
         return visit.toast(PROPOSED)
     return _after(visit, found, deciding.edit(root, drafts, visit.actor(root), reason=reason, as_fix=not edited))
 

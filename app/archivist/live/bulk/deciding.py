@@ -6,7 +6,7 @@ from functools import partial
 
 from archivist.audit.causes import blamed
 from archivist.audit.finding import Result
-from archivist.audit.fixes import combine_fixes
+from archivist.audit.fixes import as_proposal, combine_fixes, sharing_entries
 from archivist.base.errors import NotFoundError, RefusedError
 from archivist.compare.display import counted
 from archivist.inbox import deciding
@@ -173,7 +173,7 @@ def fix_findings(
 
     tally.skip_clashes(plan, overlapping(read, (result.finding.fixes[0].drafts for result in tally.ready.values())))
     if propose:
-        tally.carry_out(lambda some: propose(key, _combined(some)))
+        tally.carry_out(lambda some: propose(key, [*map(as_proposal, sharing_entries(some))]))
     else:
         summary = _summary(list(tally.ready.values()))
         tally.carry_out(lambda some: deciding.edit(state.root, _combined(some), actor, summary=summary, as_fix=True))

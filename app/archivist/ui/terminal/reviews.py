@@ -8,6 +8,7 @@ from archivist.inbox.deciding import held_back
 from archivist.inbox.notes import Noted
 from archivist.inbox.reviews import Review
 from archivist.inbox.serialise import outcome_json, review_json
+from archivist.review.decisions import and_more
 from archivist.review.draft import Draft, Kind
 from archivist.review.moves import address
 from archivist.review.queue import PastDecision
@@ -71,6 +72,8 @@ def _place(review: Review) -> str:
         return draft.new
     is_new = any(diff.created for diff in review.preview.diffs)
     place = " > ".join(filter(None, (draft.path + (" (new file)" if is_new else ""), draft.section)))
+    if draft.also:
+        return f"{place}, {and_more(draft)}"
     return f"{address(draft.other)} → {place}" if draft.is_move and draft.other else place
 
 

@@ -155,7 +155,8 @@ class Visit:
         root, name = self.repo(key).root, self.principal.name
         if self.is_shared:
             refuse_personal(personal_among(root, (path for draft in drafts for path in draft.paths)))
-        plan_edits(Reader(root), [Edit(draft) for draft in drafts])  # Refused now, while it can still be mended.
+        # Refused now, while it can still be mended.
+        plan_edits(Reader(root), [Edit(each) for draft in drafts for each in draft.with_also])
         items = [
             Item(number, (replace(draft, reason=draft.reason or reason),)) for number, draft in enumerate(drafts, 1)
         ]

@@ -62,13 +62,13 @@ def _outgoing(ledger: Ledger, change: Change) -> Outgoing:
     with suppress(RefusedError):  # The undo's own commit then takes the item out.
         done = still_done(ledger, change)  # An item that is undone by now need never reach the remote.
     change, files = replace(change, summary=done.summary), done.files
-    drafts, proposers, reworded = [], list[str](), False
+    drafts, proposers, reworded = list[Draft](), list[str](), False
     for stored in done.decisions:
         if stored.status is not Status.REJECTED:
             proposal = queue.get_proposal(ledger, stored.proposal)
             proposers += queue.proposers(ledger, proposal.token) or [proposal.origin]
             reworded |= stored.status is Status.ACCEPTED and is_reworded(proposal, stored.text)
-            drafts.append(replace(proposal.draft, new=stored.text) if stored.text else proposal.draft)
+            drafts += (replace(proposal.draft, new=stored.text) if stored.text else proposal.draft).with_also
     are_plain = all(draft.kind in (Kind.ADD, Kind.MOD, Kind.DEL) and not draft.other for draft in drafts)
     is_undo = change.undoes is not None or change.undoes_part is not None
     say_all = are_plain and not is_undo and {draft.path for draft in drafts} == {file.path for file in files}

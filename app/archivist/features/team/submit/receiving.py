@@ -79,7 +79,7 @@ def receive(root: Path, items: Sequence[Item], origin: str, account: str, key: s
         if ledger.db.execute("SELECT 1 FROM batches WHERE id GLOB ?", (f"{stem}*",)).fetchone():
             raise KeyReusedError("This idempotency key was already used for other content.", "Use a new key.")
         targets = Targets(Reader(root))
-        pinned = [_with_other_aimed(targets, item) for item in items]
+        pinned = [_with_others_aimed(targets, item) for item in items]
         if account:  # Only a team's server has any.
             drafts = (aim(targets, item.readings) for item in pinned)
             refuse_personal(personal_among(root, (path for draft in drafts for path in _meant_for(draft))))
@@ -113,9 +113,12 @@ def _signature(account: str) -> str:
     return f"{account}, via " if account else ""
 
 
-def _with_other_aimed(targets: Targets, item: Item) -> Item:
-    readings = (replace(draft, other=draft.other and aim(targets, [draft.other])) for draft in item.readings)
-    return Item(item.number, tuple(readings))
+def _with_others_aimed(targets: Targets, item: Item) -> Item:
+    def aimed(draft: Draft) -> Draft:
+        also = tuple(aim(targets, [aimed(each)]) for each in draft.also)
+        return replace(draft, other=draft.other and aim(targets, [draft.other]), also=also)
+
+    return Item(item.number, tuple(map(aimed, item.readings)))
 
 
 def _hash(*parts: object) -> str:

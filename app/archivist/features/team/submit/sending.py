@@ -41,8 +41,7 @@ def why_kept(proposal: Proposal) -> str:
         return "its line cannot be read"
     if draft.kind is Kind.RECORDS:
         return "it changes whole records"
-    paths = [each.path for each in (draft, draft.other) if each]
-    if any(is_personal(path) or os.path.isabs(path) or path.startswith("~") for path in paths):
+    if any(is_personal(path) or os.path.isabs(path) or path.startswith("~") for path in draft.paths):
         return "it is for a personal file"
     return ""
 

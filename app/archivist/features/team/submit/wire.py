@@ -7,17 +7,21 @@ from typing import Any
 from archivist.base import limits
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.base.json_types import Json
-from archivist.review.draft import Draft, Item, Kind
-from archivist.review.intake import items_from_json
+from archivist.review.draft import Draft, Item, Kind, together
+from archivist.review.grammar import check_batch_size
+from archivist.review.intake import draft_from_json
 
 _HIGHEST_NUMBER = 9_999_999
-# A kind of its own, so that a server which knows no moves refuses one instead of only adding the text.
-_MOVE = "MOVE"
+# Kinds of their own, so that a server which does not know them refuses one instead of taking a part.
+_MOVE, _FIX = "MOVE", "FIX"
 _NOT_IN_A_LINE = re.compile(r"[\r\n\ud800-\udfff]")
 
 
 def item_json(number: int, draft: Draft) -> Json:
     """Pins stay behind, since the server's files may differ: it finds each entry again by its text."""
+    if draft.also:
+        parts = [item_json(number, replace(each, also=())) for each in draft.with_also]
+        return {"number": number, "kind": _FIX, "parts": parts}
     other = draft.other
     fields = {
         **{name: getattr(draft, name) for name in ("kind", "path", "section", "line", "old", "new", "reason")},
@@ -30,26 +34,39 @@ def item_json(number: int, draft: Draft) -> Json:
 
 
 def read_items(values: list[Any]) -> list[Item]:
-    plain = items_from_json([{**fields, "kind": Kind.ADD} if _is_move(fields) else fields for fields in values])
-    items = [_completed(item, fields) for item, fields in zip(plain, values, strict=True)]
+    check_batch_size(len(values))
+    items = [_item(position, fields) for position, fields in enumerate(values, 1)]
     if len({item.number for item in items}) < len(items):
         raise BadInputError('Two proposals have the same "number".')
     return items
 
 
-def _is_move(fields: Any) -> bool:
-    return isinstance(fields, dict) and fields.get("kind") == _MOVE
+def _is_of_kind(fields: Any, kind: str) -> bool:
+    return isinstance(fields, dict) and fields.get("kind") == kind
 
 
-def _completed(item: Item, fields: Json) -> Item:
-    number, other = fields.get("number", item.number), fields.get("other")
+def _item(position: int, fields: Any) -> Item:
+    draft = _fix(position, fields.get("parts")) if _is_of_kind(fields, _FIX) else _draft(position, fields)
+    number = fields.get("number", position)
     if type(number) is not int or not 0 <= number <= _HIGHEST_NUMBER:
-        raise BadInputError(f'Proposal {item.number}: "number" must be a whole number up to {_HIGHEST_NUMBER:,}.')
-    second = None if other is None and not _is_move(fields) else _second_entry(item.number, other)
-    draft = replace(item.readings[0], other=second, keep_wrapping=fields.get("keep_wrapping") is True)
-    if draft.is_move:
-        draft = replace(draft, carried=_carried(item.number, fields.get("carried", [])))
+        raise BadInputError(f'Proposal {position}: "number" must be a whole number up to {_HIGHEST_NUMBER:,}.')
     return Item(number, (draft,))
+
+
+def _fix(number: int, parts: Any) -> Draft:
+    drafts = [_draft(number, part) for part in parts] if isinstance(parts, list) else []
+    if not drafts or any(draft.is_move or draft.kind is Kind.CONFLICT for draft in drafts):
+        raise BadInputError(f'Proposal {number}: "parts" must be a list of ADD, MOD and DEL proposals.')
+    return together(drafts)
+
+
+def _draft(number: int, fields: Any) -> Draft:
+    is_move = _is_of_kind(fields, _MOVE)
+    draft = draft_from_json(number, {**fields, "kind": Kind.ADD} if is_move else fields)
+    other = fields.get("other")
+    second = None if other is None and not is_move else _second_entry(number, other)
+    draft = replace(draft, other=second, keep_wrapping=fields.get("keep_wrapping") is True)
+    return replace(draft, carried=_carried(number, fields.get("carried", []))) if draft.is_move else draft
 
 
 def _carried(number: int, lines: Any) -> tuple[str, ...]:
@@ -68,7 +85,7 @@ def _second_entry(number: int, other: Any) -> Draft:
     if not isinstance(other, dict) or not other.get("path"):
         raise problem
     try:
-        return items_from_json([{**other, "kind": Kind.DEL, "old": other.get("text")}])[0].readings[0]
+        return draft_from_json(number, {**other, "kind": Kind.DEL, "old": other.get("text")})
     except BadInputError:
         raise problem from None
 
