@@ -40,7 +40,7 @@ class Subject:
 
     def with_passages(self, passages: Iterable[Passage]) -> "Subject":
         """The same repo with other entries, as it would be after some proposals."""
-        other = Subject(self.memory, self.tree, self.home, self.semantic, origin=self.origin or self)
+        other = Subject(self.memory, self.tree, self.home, self.semantic, origin=self.origin or self, start=self.start)
         other.passages = tuple(passages)
         return other
 

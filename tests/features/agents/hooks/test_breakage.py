@@ -2,9 +2,13 @@ import threading
 
 import pytest
 
+from archivist.audit.since.touched import touched_since
+from archivist.audit.subject import open_subject
 from archivist.base import git as git_module
-from archivist.features.agents.hooks import breakage, faults
+from archivist.features.agents.hooks import breakage
+from archivist.features.agents.hooks.repo_marks import RepoMarks
 from tests.features.agents.hooks.chats import shell_call
+from tests.server import eventually
 from tests.support import commit, git, read, snapshot, write
 
 pytestmark = pytest.mark.slow
@@ -123,20 +127,78 @@ def test_it_shares_one_reply_with_the_reminder_and_writes_nothing(claude):
 def test_a_turn_that_only_read_runs_no_git_and_one_that_changed_nothing_no_audit(chat, monkeypatch):
     chat.start()
     asked = []
-    monkeypatch.setattr(faults, "own_faults", lambda *arguments: asked.append(arguments))
+    monkeypatch.setattr(breakage, "_audit", lambda *arguments: asked.append(arguments))
     assert turn(chat, command="pytest") == ""
     monkeypatch.setattr(git_module, "_launch", lambda *arguments: asked.append(arguments))
     assert turn(chat, command="git diff | head -5; cat README.md 2>/dev/null") == ""
     assert not asked
 
 
-def test_a_slow_audit_is_left_behind_and_in_the_end_not_tried(claude, monkeypatch):
-    release, tries = threading.Event(), []
-    monkeypatch.setattr(breakage, "WAIT_SECONDS", 0.01)
-    monkeypatch.setattr(breakage, "_check", lambda *_: (tries.append(1), release.wait()))
+@pytest.fixture
+def late_turn(claude, monkeypatch, tmp_path):
+    """A turn whose audit begins only once the hook has answered, and is over before the next."""
+    gate = tmp_path / "gate"
+    waiting = f'while ! test -e "{gate}"; do sleep 0.05; done; rm "{gate}"; exec "$@"'
+    marks = RepoMarks(claude.root, claude.name)
+
+    def until_it_has_begun(work, _):
+        threading.Thread(target=work).start()
+        eventually(marks.is_auditing)
+
+    def run(*removed):
+        with monkeypatch.context() as patch:
+            patch.setattr(breakage, "AUDITOR", ("sh", "-c", waiting, "sh", *breakage.AUDITOR))
+            patch.setattr(breakage, "in_time", until_it_has_begun)
+            told = turn(claude, *removed)
+            assert turn(claude) == ""  # It starts no second audit.
+            gate.touch()
+            eventually(lambda: not marks.is_auditing())
+        return told
+
+    return run
+
+
+def test_a_late_audit_is_told_on_the_next_turn_even_if_that_only_read(claude, late_turn):
+    assert late_turn("cart") == ""
+    told = turn(claude, command="ls")
+    assert "untrue.\n- AGENTS.md:3, about `src/cart.py`\n" in told
+    assert turn(claude) == ""
+
+
+def test_a_late_audit_is_not_told_once_the_change_is_taken_back(claude, late_turn):
+    late_turn("cart")
+    git(claude.root, "checkout", "--", "src")
+    assert turn(claude) == ""
+
+
+def test_where_every_audit_is_late_each_fault_is_told_a_turn_later(claude, late_turn):
+    late_turn("cart")
+    assert "as of an earlier turn.\n- AGENTS.md:3, about `src/cart.py`\n`" in late_turn("price")
+    assert "untrue.\n- AGENTS.md:4, about `src/price.py`\n`" in turn(claude)
+
+
+def test_an_audit_that_keeps_dying_is_in_the_end_not_tried(claude, monkeypatch, tmp_path):
+    monkeypatch.setattr(breakage, "AUDITOR", ("sh", "-c", f'echo tried >> "{tmp_path}/tries"'))
+    monkeypatch.setattr(breakage, "AUDIT_SECONDS", 0)
+    (claude.root / "src/cart.py").unlink()
     assert [turn(claude) for _ in range(5)] == [""] * 5
-    release.set()
-    assert len(tries) <= 3
+    assert read(tmp_path, "tries") == "tried\n" * 3
+
+
+def test_a_lost_lock_file_is_told_though_it_shares_no_word_with_the_entry(chat_with, repo):
+    write(repo, {"AGENTS.md": "- Run `npm ci` first.\n", "package.json": "{}", "package-lock.json": "{}"})
+    commit(repo)
+    chat = chat_with("claude")
+    chat.start()
+    (repo / "package-lock.json").rename(repo / "yarn.lock")
+    assert "AGENTS.md:1" in turn(chat)
+
+
+def test_only_entries_that_share_a_word_with_a_change_to_code_are_audited(repo):
+    write(repo, {"AGENTS.md": "- The `cart` is 1.\n- The `total` is 7.\n- See `tax`.\n", "a.py": "the = total = 7\n"})
+    commit(repo)
+    write(repo, {"a.py": "cart = 8\n", "tax/new.py": ""})
+    assert [one.entry.line for one in touched_since("HEAD", open_subject(repo)).passages] == [2, 3]
 
 
 def test_a_sentence_in_a_name_is_not_repeated(make_repo, chat_with):

@@ -34,7 +34,7 @@ from archivist.cli.entry import main
 main()
 import archivist.features.agents.hooks as hooks
 for module in pkgutil.iter_modules(hooks.__path__):
-    if module.name != "commands":  # Only for the help.
+    if module.name not in ("commands", "auditor", "faults"):  # For the help, and for another process.
         __import__(f"{hooks.__name__}.{module.name}")
 print(*{name.partition(".")[0] for name in set(sys.modules) - before})
 """

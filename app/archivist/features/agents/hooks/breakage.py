@@ -1,93 +1,97 @@
 """Telling an agent, once and without a long wait, which lines of memory the changes of its chat broke."""
 
+import json
 import os
+import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import unquote
 
 from archivist.features.agents.hooks import texts
-from archivist.features.agents.hooks.chat_log import ChatLog, short_id
+from archivist.features.agents.hooks.repo_marks import (
+    AUDIT_SECONDS,
+    BEGAN,
+    BEHIND,
+    CAUGHT_UP,
+    FOUND,
+    KNOWN,
+    START,
+    RepoMarks,
+)
 
 T = TypeVar("T")
 
 WAIT_SECONDS = 5.0  # Set-up has the client wait for ten.
-_MOST_FAILURES = 3  # After so many in a row, the repo is taken to be too slow.
-_START, _CHECKED, _KNOWN, _FAILED, _TOLD = "start", "checked", "known", "failed", "told"
+# Without -P, a folder of that name in the repo would be run.
+AUDITOR = (sys.executable, "-P", "-m", "archivist.features.agents.hooks.auditor")
+_TOLD = "told"
 
 
 def note_start(root: Path, chat: str) -> None:
     """A chat that is resumed starts anew, since what happened meanwhile was not its doing."""
     if os.path.lexists(root / ".git"):
-        _in_time(lambda: _note_start(root, ChatLog(chat)))
+        in_time(lambda: _note_start(RepoMarks(root, chat)), WAIT_SECONDS)
 
 
-def to_tell(root: Path, log: ChatLog, turn: str) -> str:
-    if not os.path.lexists(root / ".git") or _has_given_up(root, log):
+def to_tell(root: Path, chat: str, turn: str, may_have_written: bool) -> str:
+    """What the last audit found. If that of this turn is late, it is an earlier turn's."""
+    marks = RepoMarks(root, chat)
+    if not os.path.lexists(root / ".git") or not (may_have_written or marks.is_behind()) or marks.keeps_failing():
         return ""
-    found = _in_time(lambda: _check(root, log))
-    if found is None:
-        log.add(_FAILED, _key(root))
+    is_current = not marks.is_auditing() and in_time(lambda: _catch_up(marks), WAIT_SECONDS)
+    if is_current is None and not marks.is_auditing():
+        marks.add(BEGAN)  # Git itself failed or was late, which counts as a failed audit.
+    if bool(is_current) == marks.is_behind():
+        marks.add(CAUGHT_UP if is_current else BEHIND)
+    known, found = marks.known(), (fault.partition(":") for fault in marks.last(FOUND)[1:])
+    lines = {fault: unquote(line) for fault, _, line in found if fault not in known}
+    if not (lines and (start := marks.last(START)) and marks.log.claim(_TOLD, turn)):
         return ""
-    text, marks = found
-    if text and not log.claim(_TOLD, turn):
-        return ""
-    for mark in marks:
-        log.add(*mark)
-    return text
+    marks.add(KNOWN, *lines)
+    return texts.broken([*lines.values()], start[0], bool(is_current))
 
 
-def _note_start(root: Path, log: ChatLog) -> None:
+def _note_start(marks: RepoMarks) -> None:
     from archivist.features.agents.hooks import checkout
 
-    log.add(_START, _key(root))  # If the rest is cut short, an earlier start must not stand in for this one.
-    if state := checkout.state_of(root):
-        moves = checkout.count_moves(root)
+    marks.add(START)  # If the rest is cut short, an earlier start must not stand in for this one.
+    if state := checkout.state_of(marks.root):
+        start = [state.head, str(checkout.count_moves(marks.root))]
         if state.is_dirty:
-            from archivist.features.agents.hooks.faults import uncommitted_faults
+            _audit(marks, state.stamp, start)
+        else:
+            marks.add(FOUND, state.stamp)
+            marks.add(START, *start)
 
-            log.add(_KNOWN, _key(root), *uncommitted_faults(root, state.head))
-        log.add(_CHECKED, _key(root), state.stamp)
-        log.add(_START, _key(root), state.head, str(moves))
 
-
-def _check(root: Path, log: ChatLog) -> tuple[str, list[list[str]]]:
-    """What to say, and the marks to add once it is said."""
+def _catch_up(marks: RepoMarks) -> bool:
+    """Whether the last audit is then that of the present state."""
     from archivist.features.agents.hooks import checkout
 
-    start = next(reversed(_marks(log, root, _START)), [])
-    if len(start) != 2:  # With nothing to compare with, all that is broken counts as older.
-        _note_start(root, log)
-        return "", []
-    state = checkout.state_of(root)
-    if state is None or _marks(log, root, _CHECKED)[-1:] == [[state.stamp]]:
-        return "", []
-    from archivist.features.agents.hooks.faults import own_faults
-
-    head, moves = start
-    known = {fault for mark in _marks(log, root, _KNOWN) for fault in mark}
-    faults = own_faults(root, head, checkout.commits_made(root, int(moves)), known)
-    text = texts.broken([(fault.places, fault.about) for fault in faults], head) if faults else ""
-    return text, [[_KNOWN, _key(root), *(fault.id for fault in faults)], [_CHECKED, _key(root), state.stamp]]
+    if len(marks.last(START)) != 2:  # With nothing to compare with, all that is broken counts as older.
+        _note_start(marks)
+        return True
+    if (state := checkout.state_of(marks.root)) is None:
+        return False
+    if marks.last(FOUND)[:1] != [state.stamp]:
+        _audit(marks, state.stamp)
+    return marks.last(FOUND)[:1] == [state.stamp]
 
 
-def _has_given_up(root: Path, log: ChatLog) -> bool:
-    tries = [mark[0] for mark in log.marks() if mark[0] in (_CHECKED, _FAILED) and mark[1] == _key(root)]
-    return tries[-_MOST_FAILURES:] == [_FAILED] * _MOST_FAILURES
+def _audit(marks: RepoMarks, stamp: str, start: list[str] | None = None) -> None:
+    """In a process that can outlive the hook. It holds none of the client's pipes, so nobody waits for it."""
+    from subprocess import DEVNULL, run
+
+    marks.add(BEGAN, str(int(time.time()) + AUDIT_SECONDS))
+    request = json.dumps([str(marks.root), marks.chat, stamp, start]).encode()
+    run(AUDITOR, input=request, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
 
-def _key(root: Path) -> str:
-    return short_id(str(root))
-
-
-def _marks(log: ChatLog, root: Path, kind: str) -> list[list[str]]:
-    """One chat can work in several repos."""
-    wanted = [kind, _key(root)]
-    return [mark[2:] for mark in log.marks() if mark[:2] == wanted]
-
-
-def _in_time(work: Callable[[], T]) -> T | None:
-    """None if it failed or is late. Late work ends with the process, and what it has cached speeds up the next try."""
+def in_time(work: Callable[[], T], seconds: float) -> T | None:
+    """None if it failed or is late. Late work ends with the process."""
     import threading
 
     answers: list[T] = []
@@ -98,5 +102,5 @@ def _in_time(work: Callable[[], T]) -> T | None:
 
     thread = threading.Thread(target=attempt, daemon=True)
     thread.start()
-    thread.join(WAIT_SECONDS)
+    thread.join(seconds)
     return answers[0] if answers else None

@@ -1,21 +1,24 @@
-"""The warnings that a chat's changes caused. The audit is imported late, since most turns never need it."""
+"""The warnings that a chat's changes caused."""
 
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from archivist.audit.catalog import RULE_IDS
+from archivist.audit.finding import Report, Result, Severity
+from archivist.audit.runner import run_in_full
+from archivist.audit.since.introduced import introduced_since
+from archivist.audit.since.starts import being_merged
+from archivist.audit.since.touched import touched_since
+from archivist.audit.subject import Subject, open_subject
 from archivist.base.errors import ArchivistError, RefusedError
 from archivist.compare.secrets import mask
 from archivist.features.agents.hooks.chat_log import short_id
 from archivist.review import queue
 from archivist.store.changes import Status
 from archivist.store.ledger import peek_ledger
-
-if TYPE_CHECKING:
-    from archivist.audit.finding import Report, Result
-    from archivist.audit.subject import Subject
 
 
 class Fault(NamedTuple):
@@ -31,10 +34,6 @@ def uncommitted_faults(root: Path, head: str) -> list[str]:
 
 def own_faults(root: Path, start: str, commits: Collection[str], known: Collection[str]) -> list[Fault]:
     """Caused by these commits or the work tree, absent at `start`, and with no fix proposed. Always loaded first."""
-    from archivist.audit.finding import Severity
-    from archivist.audit.since.introduced import introduced_since
-    from archivist.audit.since.starts import being_merged
-
     subject, report = _audit(root, start)
     warnings = (result for result in report.open if result.finding.severity.reaches(Severity.WARNING))
     own = tuple(result for result in warnings if _is_caused_by(result, commits) and _id(result) not in known)
@@ -50,32 +49,27 @@ def own_faults(root: Path, start: str, commits: Collection[str], known: Collecti
     return list(faults.values())
 
 
-def _audit(root: Path, start: str) -> tuple["Subject", "Report"]:
+def _audit(root: Path, start: str) -> tuple[Subject, Report]:
     """With the rules that can name the change which broke an entry."""
-    from archivist.audit.catalog import RULE_IDS
-    from archivist.audit.finding import Report
-    from archivist.audit.runner import run_in_full
-    from archivist.audit.subject import open_subject
-
-    subject = open_subject(root, start=start)
+    subject = touched_since(start, open_subject(root, start=start))
     ignored = subject.memory.settings.ignored_rules
     rules = [rule for rule in RULE_IDS if rule.startswith(("stale-", "dead-")) and rule not in ignored]
     return subject, run_in_full(subject, rules, with_fixes=False) if rules and subject.memory.files else Report(root)
 
 
-def _whole(report: "Report") -> "Report":
+def _whole(report: Report) -> Report:
     """With a part missing, an old fault could pass for new."""
     if report.error:
         raise ArchivistError(report.error)
     return report
 
 
-def _is_caused_by(result: "Result", commits: Collection[str]) -> bool:
+def _is_caused_by(result: Result, commits: Collection[str]) -> bool:
     cause = result.finding.cause
     return cause is not None and (not cause.commit or cause.commit in commits)
 
 
-def _id(result: "Result") -> str:
+def _id(result: Result) -> str:
     return short_id(f"{result.finding.rule} {result.finding.about or result.text}")
 
 

@@ -63,7 +63,7 @@ def after_turn(event: Event, root: Path) -> str:
     compacted = (event.agent == "gemini" and _context_shrank(event, log, marks)) or _COMPACTED in recent
     if in_doubt or _is_follow_up(event) or event.fields.get("permission_mode") == "plan":
         return ""
-    broken = breakage.to_tell(root, log, turn.key) if turn.may_have_written and [_STOP, turn.key] not in marks else ""
+    broken = "" if [_STOP, turn.key] in marks else breakage.to_tell(root, event.chat, turn.key, turn.may_have_written)
     is_due = (compacted or turn.is_valuable) and SYNC not in turn.facts
     is_first = (broken or is_due) and log.claim(_ASKED, turn.key)
     return "\n\n".join(filter(None, (broken, _reminder(root, compacted) if is_due and is_first else "")))

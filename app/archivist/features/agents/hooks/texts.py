@@ -32,14 +32,16 @@ def reminder(compacted: bool, thoughts: list[str]) -> str:
     return f"{REMINDER_MARK} {occasion} {_WHAT_TO_CONSIDER.format(command=command)}{also}"
 
 
-def broken(faults: list[tuple[list[tuple[str, int]], str]], start: str) -> str:
-    """Each fault is its places and what they name. No entry is quoted, and a name only if it cannot be a sentence."""
-    lines = []
-    for places, about in faults[:_MOST_FAULTS]:
-        named = [f"{path}:{line}" if _is_word(path) else "a memory file" for path, line in places[:_MOST_FILES]]
-        more = f" and {len(places) - _MOST_FILES} more" if places[_MOST_FILES:] else ""
-        is_name = all(map(_is_word, about.split(" ", 1)))  # Such as `make lint`.
-        lines.append(f"- {', '.join(named)}{more}" + (f", about `{about}`" if is_name else ""))
+def fault(places: list[tuple[str, int]], about: str) -> str:
+    """No entry is quoted, and a name only if it cannot be a sentence."""
+    named = [f"{path}:{line}" if _is_word(path) else "a memory file" for path, line in places[:_MOST_FILES]]
+    more = f" and {len(places) - _MOST_FILES} more" if places[_MOST_FILES:] else ""
+    is_name = all(map(_is_word, about.split(" ", 1)))  # Such as `make lint`.
+    return f"{', '.join(named)}{more}" + (f", about `{about}`" if is_name else "")
+
+
+def broken(faults: list[str], start: str, is_current: bool) -> str:
+    lines = [f"- {line}" for line in faults[:_MOST_FAULTS]]
     if faults[_MOST_FAULTS:]:
         lines.append(f"- and {len(faults) - _MOST_FAULTS} more")
     command = _command()
@@ -47,7 +49,9 @@ def broken(faults: list[tuple[list[tuple[str, int]], str]], start: str) -> str:
         f"`{command} audit --since {start[:12]}` says why. If the changes are to stay, propose the new wording with "
         f"the archivist skill or `{command} propose`, and let the person decide. Do not edit memory files yourself."
     )
-    return "\n".join((f"{REMINDER_MARK} changes made in this chat left these lines of memory untrue.", *lines, advice))
+    when = "" if is_current else ", as of an earlier turn"
+    opening = f"{REMINDER_MARK} changes made in this chat left these lines of memory untrue{when}."
+    return "\n".join((opening, *lines, advice))
 
 
 def turned_away(path: str) -> str:
