@@ -41,3 +41,20 @@ def test_finding_a_skill_among_many_editing_it_and_seeing_its_cost(page, serve, 
     show_as(page, "dark", PHONE)
     assert accessibility_faults(page) == []
     assert not scrolls_sideways(page)
+
+
+def test_editing_front_matter_with_a_refusal_and_an_undo(page, serve, make_repo):
+    root = make_repo({SHIP: skill("ship")})
+    visit(page, f"{serve(root).url}/repos/{repo_key(root)}/files/{SHIP}")
+    fields = page.locator("#front-matter")
+    fields.click()
+    press(fields, "Edit")
+    page.get_by_label("Front matter").fill("---\nname: ship\n---")
+    expect(page.get_by_role("alert")).to_contain_text("has no `description`")
+    assert accessibility_faults(page) == []
+    page.get_by_label("Front matter").fill("---\nname: ship\ndescription: Use it to sail.\n---")
+    press(page, "Save")
+    expect(fields).to_contain_text("to sail")
+    assert read(root, SHIP) == skill("ship").replace("to ship", "to sail")
+    press(page, "Undo")
+    expect(fields).to_contain_text("to ship")

@@ -17,6 +17,7 @@ from archivist.base.errors import ArchivistError
 from archivist.compare.secrets import mask
 from archivist.review.aim import at_entry
 from archivist.review.draft import Draft, Kind, digest
+from archivist.review.field_edits import can_edit_front_matter, front_matter_draft
 from archivist.review.locate import find_entry
 from archivist.review.plan import Edit, Reader, plan_splices
 from archivist.review.splice import Splice, try_splices
@@ -35,7 +36,9 @@ def _with_sound_fixes(subject: Subject, read: Reader, finding: Finding) -> Findi
     fixes, obstacles = [], []
     for fix in finding.fixes:
         with suppress(ArchivistError):
-            drafts = tuple(_pinned(read, draft) if draft.old else draft for draft in fix.drafts)
+            drafts = tuple(
+                _pinned(read, draft) if draft.old and not draft.is_front_matter else draft for draft in fix.drafts
+            )
             edits = [Edit(draft) for draft in drafts]
             planned = plan_splices(read, edits)
             for document, splices in planned.items():
@@ -179,5 +182,7 @@ def _results(subject: Subject, findings: Sequence[Finding]) -> Iterator[Result]:
         edit = None
         if document and entry and not entry.protection:
             edit = at_entry(document, Draft(Kind.MOD, keep_wrapping=True), entry)
+        elif document and finding.line <= document.front_matter_lines and can_edit_front_matter(document):
+            edit = front_matter_draft(document)
         is_loaded = subject.derived(reaches).is_always_loaded(finding.path)
         yield Result(_with_sound_fixes(subject, read, finding), key, mask(text), edit, reasons.get(key), is_loaded)

@@ -110,8 +110,8 @@ def reaim(root: Path, token: str, line: int | None, mark: str = "") -> None:
             raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")
         if draft.kind in (Kind.UNREADABLE, Kind.RECORDS) or (line is None and not draft.new):
             raise BadInputError("This proposal has no text to aim.", "Reject it.")
-        if draft.also:
-            raise BadInputError("A fix of several entries cannot be aimed anew.", "Reject it, and audit again.")
+        if draft.also or draft.is_front_matter:
+            raise BadInputError("This proposal is not for one entry, so it cannot be aimed anew.", "Reject it.")
         if line is None:
             draft = replace(draft, kind=Kind.ADD, old="", ordinal=None, line=None, pin=None)
         else:

@@ -67,6 +67,8 @@ def aim(targets: Targets, readings: Sequence[Draft]) -> Draft:
     with suppress(ArchivistError):
         path = real_path(targets.read.root, existing_spelling(targets.read.root, real_path(targets.read.root, path)))
         document = targets.read(path)
+        if first.is_front_matter:
+            return replace(first, path=path, line=1).masked()
         if redirected := at_source(targets, document, readings):
             return redirected
         if readings[-1].kind is Kind.ADD:
@@ -150,7 +152,7 @@ def _as_meant(draft: Draft, entry: Entry) -> str:
 
 def revision_of(read: Reader, draft: Draft) -> str:
     """Names what a person is shown. It changes when the draft comes to mean other lines."""
-    if draft.pin is None and draft.old:
+    if draft.pin is None and draft.old and not draft.is_front_matter:
         with suppress(ArchivistError):
             document = read(draft.path)
             draft = at_entry(document, draft, locate.find_entry(document, draft))

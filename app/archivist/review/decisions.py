@@ -215,6 +215,8 @@ def and_more(draft: Draft) -> str:
 
 
 def describe_edit(draft: Draft) -> str:
+    if draft.is_front_matter:
+        return f"Changed the front matter of {draft.path}"
     if draft.kind is Kind.ADD:
         return f"Added {quote(draft.new)}"
     if draft.kind is Kind.DEL:

@@ -12,6 +12,8 @@ from archivist.base import limits
 from archivist.base.errors import BadInputError, LimitError
 from archivist.compare.secrets import mask
 
+FRONT_MATTER = "(front matter)"  # As the section of a MOD: see `field_edits`.
+
 
 class Kind(StrEnum):
     ADD = "ADD"
@@ -66,6 +68,10 @@ class Draft:
     @property
     def is_move(self) -> bool:
         return self.kind is Kind.ADD and self.other is not None
+
+    @property
+    def is_front_matter(self) -> bool:
+        return self.kind is Kind.MOD and self.section == FRONT_MATTER
 
     @property
     def fingerprint(self) -> str:

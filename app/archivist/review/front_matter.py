@@ -1,13 +1,16 @@
-"""The front matter of a new rule file, without which most agents would never load it."""
+"""The fields that give a rule file its scope, without which most agents would never load it."""
 
 import json
 from collections.abc import Sequence
 
+from archivist.base.encoding import strip_ending
 from archivist.memory.document import Document
 from archivist.memory.globs import expand_braces
 from archivist.memory.kinds import FileKind, kind_of
 from archivist.memory.loading.run import folder_served
-from archivist.memory.scopes import Trigger, applies_everywhere, rule_home, scope_of
+from archivist.memory.scopes import Trigger, applies_everywhere, front_matter, rule_home, scope_of
+from archivist.review.draft import Draft
+from archivist.review.field_edits import front_matter_draft
 from archivist.review.splice import Splice
 
 
@@ -18,6 +21,21 @@ def front_matter_for(path: str, sources: Sequence[Document | None]) -> list[Spli
     globs = list(dict.fromkeys(glob for scope in scopes for glob in scope)) if all(scopes) else []
     fields = _fields(agent, globs)
     return [Splice(0, 0, ("---", *fields, "---"), blank_below=True)] if fields else []
+
+
+def with_scope(document: Document, agent: str, globs: Sequence[str]) -> Draft | None:
+    """The front matter with the agent's own fields for these globs, or for always. None if it says otherwise."""
+    fields = front_matter(document)
+    *lines, fence = map(strip_ending, document.lines[: document.front_matter_lines])
+    for line in _fields(agent, [glob for each in globs for glob in expand_braces(each)]):
+        key, _, value = line.partition(": ")
+        if key not in fields:
+            lines.append(line)
+        elif not fields[key].values:
+            lines[fields[key].line - 1] = line
+        elif fields[key].values != (value,):
+            return None
+    return front_matter_draft(document, "\n".join((*lines, fence)))
 
 
 def _globs_within(folder: str, source: Document) -> list[str]:

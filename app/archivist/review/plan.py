@@ -19,6 +19,7 @@ from archivist.memory.scopes import rule_home
 from archivist.review import addition, removal, rewrite
 from archivist.review.authorship import admit_stranger
 from archivist.review.draft import Draft, Kind
+from archivist.review.field_edits import front_matter_splice
 from archivist.review.locate import equal_entries, find_entry, headings_named, loose, similar_entries, within
 from archivist.review.splice import Shape, Splice, apply_splices
 from archivist.review.wording import checked_text
@@ -158,6 +159,7 @@ class _FilePlan:
     additions: dict[addition.Place, dict[str, str]] = field(default_factory=dict)  # Texts by their loose form.
     sources: list[Document | None] = field(default_factory=list)  # For each addition, the file that it leaves.
     rewords: bool = False
+    front_matter: Splice | None = None
 
 
 def plan_edits(read: Reader, edits: Sequence[Edit]) -> tuple[FileChange, ...]:
@@ -188,6 +190,9 @@ def plan_splices(read: Reader, edits: Sequence[Edit]) -> dict[Document, list[Spl
                 raise BadInputError("A change to records is accepted or rejected whole.", "It cannot be edited.")
             document = read(edit.draft.path)
             plan = plans.setdefault(document.path, _FilePlan(document))
+            if edit.draft.is_front_matter:
+                _plan_front_matter(plan, edit)
+                continue
             is_note = not edit.by_person and admit_stranger(document, edit.draft)
             admitted = replace(edit, draft=replace(edit.draft, keep_wrapping=True), by_person=True) if is_note else edit
             (_plan_addition if edit.draft.kind is Kind.ADD else _plan_rewrite)(plan, admitted)
@@ -235,7 +240,8 @@ def _splices(plan: _FilePlan) -> list[Splice]:
     deleted = {change.entry for change in plan.rewrites.values() if change.text is None}
     sections = [] if plan.additions else removal.remove_sections(document, _copies(plan))
     gone = {index + 1 for splice in sections for index in range(splice.start, splice.end)}
-    splices = [*sections, *removal.remove(document, (entry for entry in deleted if entry.line not in gone))]
+    splices = [plan.front_matter] if plan.front_matter else []
+    splices += [*sections, *removal.remove(document, (entry for entry in deleted if entry.line not in gone))]
     for change in plan.rewrites.values():
         if change.text is not None:
             splices.append(rewrite.reword(document, change.entry, change.text, change.edit.draft.keep_wrapping))
@@ -253,6 +259,15 @@ def _splices(plan: _FilePlan) -> list[Splice]:
     if splices and (stamp := stamp_of(document)) and stamp.line not in plan.rewrites:
         splices += renewal(document, stamp)
     return splices
+
+
+def _plan_front_matter(plan: _FilePlan, edit: Edit) -> None:
+    if region := plan.document.region_at(1):
+        _check_protection(plan.document, region, edit)
+    splice = front_matter_splice(plan.document, edit.draft)
+    if splice and plan.front_matter not in (None, splice):
+        raise RefusedError("It changes the same front matter as another.", "Accept one of them.")
+    plan.front_matter = splice or plan.front_matter
 
 
 def _plan_rewrite(plan: _FilePlan, edit: Edit) -> None:

@@ -87,7 +87,7 @@ def preview(read: Reader, edits: Sequence[Edit]) -> Preview:
         return Preview(_diffs(read, edits))
     except OutdatedError as error:
         draft = edits[0].draft
-        if len(edits) > 1 or draft.kind is Kind.ADD:
+        if len(edits) > 1 or draft.kind is Kind.ADD or draft.is_front_matter:
             return Preview(error=error)
         document = read(draft.path)
         candidates = equal_entries(document, draft.old, forgiving=True)[:10]

@@ -8,7 +8,7 @@ from itertools import product
 from archivist.base.errors import RefusedError
 from archivist.compare.display import quote
 from archivist.memory.delivery.given import ALWAYS, Given, Rule
-from archivist.memory.delivery.shifts import shifts
+from archivist.memory.delivery.shifts import Shift, shifts
 from archivist.memory.delivery.state import State, checkout_of, clone_of, is_within
 from archivist.memory.discovery import Memory, discover
 from archivist.memory.document import Document, Entry
@@ -59,8 +59,8 @@ class Trial:
 
     @cached_property
     def reroutes(self) -> bool:
-        """Whether it could alter which files are loaded: by making one, or by touching an import."""
-        return any(
+        """Whether it could alter which files are loaded: by making one, or by touching an import or a scope."""
+        return any(edit.draft.is_front_matter for edit in self.change.edits) or any(
             document.data is None or any("@" in line for splice in splices for line in _both_sides(document, splice))
             for document, splices in self.change.splices.items()
         )
@@ -107,7 +107,7 @@ class Safety:
         for shift in shifts(trial.before, trial.after, places) if places else ():
             for rule in shift.lost:
                 heir = change.heirs.get((rule.path, rule.entry.line), Heir(rule.path, rule.entry.text))
-                if heir and not trial.after.has(shift.agent, shift.folder, heir.text, rule.when):
+                if heir and not _still_arrives(trial.after, shift, rule, heir):
                     yield Loss(shift.agent, shift.folder, rule, heir, trial.after)
 
     def obstacle(self, change: Succession) -> str:
@@ -167,6 +167,15 @@ class Safety:
         tops = self.homes_of(paths)
         below = (folder for folder in self.states[0].folders if any(is_within(folder, top) for top in tops))
         return sorted({*tops, *below})
+
+
+def _still_arrives(after: State, shift: Shift, rule: Rule, heir: Heir) -> bool:
+    """A file that had to be asked for can still be asked for once it has a scope."""
+    if rule.when.only == rule.path == heir.path:
+        portion = after.given(shift.agent, shift.folder).portions.get(rule.path)
+        if portion and portion.holds(heir.text):
+            return True
+    return after.has(shift.agent, shift.folder, heir.text, rule.when)
 
 
 def _is_at_risk(trial: Trial, agent: str, folder: str) -> bool:

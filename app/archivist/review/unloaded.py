@@ -56,7 +56,7 @@ def notices(safety: Safety, read: Reader, edits: Sequence[Edit]) -> list[Notice]
         losses = list(safety.losses_in(trial))
         own = [loss for loss in losses if (loss.rule.path, loss.rule.entry.line) in change.heirs]
         others = [loss for loss in losses if (loss.rule.path, loss.rule.entry.line) not in change.heirs]
-        drafts = (edit.draft for edit in edits if edit.draft.kind is not Kind.DEL)
+        drafts = (edit.draft for edit in edits if edit.draft.kind is not Kind.DEL and not edit.draft.is_front_matter)
         arrivals = (notice for draft in drafts for notice in _of_own_text(safety, trial, draft, own))
         for notice in (*arrivals, *_of_other_rules(others)):
             key = (*notice.agents, notice.path, notice.text)
@@ -156,6 +156,10 @@ def _of_other_rules(losses: Sequence[Loss]) -> Iterator[Notice]:
             what = f"Creating `{item.hidden_by.path}` would hide `{path}` from {{}}."
         elif item and item.cause is Cause.LIMIT:
             what = f"This would push {count} of `{path}` past what {{}} reads."
+        elif where := _where(first.state.given(agent, first.folder), agent, "", path):  # Its scope has changed.
+            what = f"{{}} would load `{path}` only {where}."
+            yield Notice((agent,), what, "", path, is_sure=False, in_clone=first.state.is_clone)
+            continue
         yield replace(_explained(first.state, agent, first.folder, path, what), rules=rules)
 
 

@@ -23,6 +23,7 @@ from archivist.memory.generators import Generators, how_to_regenerate, protected
 from archivist.memory.parse import read_document
 from archivist.review.aim import Targets, aim, at_source
 from archivist.review.draft import Draft, Kind
+from archivist.review.field_edits import can_edit_front_matter, front_matter_draft
 from archivist.review.plan import Edit, Reader
 from archivist.review.preview import Preview, preview
 from archivist.ui.web.access import Need, needs
@@ -85,6 +86,7 @@ def file_page(visit: Visiting, key: str, path: str, start: Annotated[int, Query(
         start=start,
         following=following,
         marks=marks,
+        has_fields=can_edit_front_matter(document),
         last_changed=last_changed,
     )
 
@@ -108,6 +110,18 @@ def editor(
         draft = at_source(Targets(read), read(draft.path), [draft]) or draft
     first_look = preview(read, [Edit(draft, by_person=True)]) if kind is Kind.DEL else None
     return visit.render("parts/editor.html", key=key, draft=draft, document=read(draft.path), preview=first_look)
+
+
+@router.get("/repos/{key}/front-matter")
+@needs(Need.PROPOSE)
+def front_matter_editor(visit: Visiting, key: str, path: str) -> HTMLResponse:
+    repo = visit.workspace.scanned(key)
+    if repo.file(path) is None:
+        raise NotFoundError(f"{path} is not one of the memory files of {repo.name}.")
+    document = Reader(repo.root)(path)
+    return visit.render(
+        "parts/editor.html", key=key, draft=front_matter_draft(document), document=document, preview=None
+    )
 
 
 def _posted_draft(

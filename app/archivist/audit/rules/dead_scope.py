@@ -206,7 +206,7 @@ another memory file points to them. A Cursor or Copilot rule with no front matte
 While another of the rule's globs matches, it reports only one whose folder was renamed or deleted since the glob was
 written. It leaves alone a glob for git-ignored files, and one that leads into a submodule or out of the repo.
 
-Correct the glob or the file's name by hand, since front matter is not an entry.
+Correct the glob with Edit in the dashboard, or rename the file.
 """,
     check,
     vet,

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from archivist.audit.agent_loading import RULE_READERS, folded
-from archivist.audit.finding import Finding, Severity
+from archivist.audit.finding import Finding, Fix, Severity
 from archivist.audit.subject import Rule, Subject
 from archivist.memory.discovery import MemoryFile
 from archivist.memory.globs import is_universal
 from archivist.memory.scopes import GLOB_KEYS, Field, Trigger, front_matter, rule_home, scope_of
+from archivist.review.front_matter import with_scope
 
 # What else an agent needs before it heeds its key for globs.
 _SWITCHES = {"windsurf": "`trigger: glob` and ", "kiro": "`inclusion: fileMatch` and "}
@@ -53,6 +54,10 @@ def _finding(file: MemoryFile, agent: str) -> Finding | None:
     wanted = f"`{_OWN_ALWAYS[agent]}`" if is_for_all and agent in _OWN_ALWAYS else _scope_for(agent, fields[key])
     # A file that several agents share through links loses nothing by loading too often.
     is_harmless = trigger is Trigger.ALWAYS and bool(file.aliases) and _reader(file.path) != agent
+    # Globs would narrow a rule that loads in every chat, or by its description. That is left to a person.
+    globs = () if is_for_all else fields[key].values
+    is_certain = (is_for_all or trigger is Trigger.MANUAL) and not any(glob.startswith("!") for glob in globs)
+    draft = with_scope(file.document, agent, globs) if is_certain else None
     return Finding(
         RULE.id,
         Severity.HINT if is_harmless else Severity.WARNING,
@@ -61,7 +66,8 @@ def _finding(file: MemoryFile, agent: str) -> Finding | None:
         f"{RULE_READERS[agent]} does not read `{key}`, so it {effect}.",
         f"It takes a rule's scope from `{own}`, which this file does not set.",
         about=agent,
-        advice=f"Add {wanted} to the front matter.",
+        fixes=(Fix(f"Add {wanted} to the front matter", (draft,)),) if draft else (),
+        advice="" if draft else f"Add {wanted} to the front matter.",
     )
 
 
@@ -83,7 +89,8 @@ and `fileMatchPattern` for Kiro. It passes over the others in silence. So a Curs
 It leaves alone a file that has the agent's own key too, and one that is meant for every chat and gets there. A linked
 file that only loads too often is a hint.
 
-The finding gives the line to add. Add it by hand, since front matter is not an entry.
+The fix adds the agent's own key. Where that would narrow a rule that the agent loads now, the finding only
+gives the line to add, since no fix takes a rule from an agent.
 """,
     check,
 )

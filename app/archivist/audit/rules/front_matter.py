@@ -62,7 +62,7 @@ it cannot read them. It is a warning where the agent whose folder holds the file
 It is a hint where that agent makes do, as Claude Code does with any skill. So is a skill's name that differs from its
 folder's, or is not in small letters, digits and hyphens. It leaves alone a colon in an unquoted description.
 
-Mend the fields in an editor.
+Mend the fields with Edit in the dashboard, or in an editor.
 """,
     check,
 )

@@ -55,7 +55,7 @@ def check_stays_valid(path: str, before: bytes | None, after: bytes | None) -> N
     if before is None and kind_of(name) in (FileKind.SKILL, FileKind.SUBAGENT):
         faults += _missing(fields_of(name, text), "", "description")
     if faults:
-        remedy = "Start the file in an editor, with its fields." if before is None else "Make this change in an editor."
+        remedy = "Start the file in an editor, with its fields." if before is None else faults[0].remedy
         raise RefusedError(f"That would leave {path} as a file that {faults[0].what}.", remedy)
 
 

@@ -105,7 +105,9 @@ def blocks_of(document: Document) -> Iterator[Block]:
     starts.update({entry.block_line: entry for entry in document.entries})
     tables = {entry.group for entry in document.entries if entry.kind is EntryKind.ROW}
     seen: dict[str, int] = {}
-    line = 1
+    if document.front_matter_lines:
+        yield Block(1, "front-matter", raw="\n".join(map(strip_ending, document.lines[: document.front_matter_lines])))
+    line = document.front_matter_lines + 1
     while line <= len(document.lines):
         text = strip_ending(document.lines[line - 1])
         if part := starts.get(line):
