@@ -59,6 +59,20 @@ def test_an_installed_skill_is_listed_until_it_is_cleared(page, serve, repo):
     expect(group).to_be_hidden()
 
 
+def test_an_installed_skill_can_be_reverted(page, serve, repo):
+    server, skill = serve(repo), ".claude/skills/ship/SKILL.md"
+    visit(page, server.url)
+    write(repo, {skill: "---\nname: ship\ndescription: Ship it.\ngeneratedBy: kit\n---\n\n- Tag it\n"})
+    group = page.locator("#installs")
+    group.get_by_role("heading", name="Installed without review").click()
+    press(group, f"Revert {skill}")
+    expect(group).to_be_hidden()
+    assert not (repo / skill).exists()
+    press(page, "Undo")
+    expect(group).to_be_visible()
+    assert "Tag it" in read(repo, skill)
+
+
 def test_the_group_is_in_sight_above_a_long_inbox_and_keys_pass_over_it(page, serve, repo):
     accept(repo, AGENT, "Push without review")
     write_patch(repo, "".join(f"[ADD] Tooling → Oil lathe unit{number}\n" for number in range(24)))

@@ -90,7 +90,7 @@ def _print_installs(installs: Sequence[Install], most: int | None = None) -> Non
     say(f"Installed without review: {counted(len(installs), 'file')}", bold=True)
     say("This looks like an installer's work. If you ran none, read these files.")
     for install in installs[:most]:
-        say(f"{install.action:8}{install.path}")
+        say(f"{install.id} {install.action:8}{install.path}")
         for text in install.texts:
             say(f"{INDENT}+ {quote(text)}")
         if install.more:
@@ -166,6 +166,7 @@ def edits(keep: Sequence[str], revert: Sequence[str], only_chat: bool, clear: bo
         warn(f"{counted(len(seen.installs), 'file')} changed as if by an installer. See {command_line('edits')}.")
     elif seen.installs:
         _print_installs(seen.installs, _INSTALLS_LISTED)
+        say(f"To put files back as they were: {command_line('edits --revert IDS')}")
         say(f"To list them all and clear the list, in a terminal of your own: {command_line('edits --seen')}")
     if not as_json:
         remind_of_chat(root)

@@ -50,6 +50,15 @@ def mark_installs_seen(visit: Visiting, key: str, shown: Text = "") -> HTMLRespo
     return visit.toast("Cleared.")
 
 
+@router.post("/repos/{key}/installs/revert")
+@needs(Need.REVIEW)
+def revert_installs(visit: Visiting, key: str, shown: Annotated[str, Form()]) -> HTMLResponse:
+    root, choices = visit.repo(key).root, [Choice(name, Action.REVERT) for name in shown.split()]
+    outcome = settle(root, visit.workspace.seen, choices, visit.actor(root))
+    visit.wrote(outcome)
+    return visit.toast(f"{outcome.change.summary}." if outcome.change else "Nothing was changed.", outcome)
+
+
 @router.post("/edits/{key}-{edit_id}/preview")
 @needs(Need.REVIEW)
 def preview(visit: Visiting, key: str, edit_id: str, text: Text = "") -> HTMLResponse:

@@ -60,7 +60,7 @@ class Scan:
         edits = [*chain(*by_path.values())]
         old = there_already(tree, self._earlier, edits)
         installed = by_installers(tree, self._earlier, edits, self._approvals) - old
-        installs = with_installs(self._earlier.installs, {path: by_path[path] for path in installed})
+        installs = with_installs(self._earlier.installs, {path: by_path[path] for path in installed}, tree.current)
         for path in old | installed:
             self._take(path, by_path.pop(path))
         record = self._record(not_regenerated(tree.memory, self._approvals, chain(*by_path.values())))

@@ -9,7 +9,7 @@ from typing import Any
 
 from archivist.inbox.unreviewed.approvals import Approval, Readings
 from archivist.inbox.unreviewed.edit import DirectEdit, from_records, to_records
-from archivist.inbox.unreviewed.installs import Install
+from archivist.inbox.unreviewed.installs import Install, WayBack
 from archivist.inbox.unreviewed.steps import Step
 from archivist.inbox.unreviewed.timeline import RepoRecord
 
@@ -55,6 +55,10 @@ class WorktreeRecord:
     stamps: Mapping[str, str] | None = None  # Of installed files, by path. None until a look has watched skills.
     installs: tuple[Install, ...] = ()  # Until a person clears them.
 
+    @property
+    def listed_installs(self) -> tuple[Install, ...]:
+        return tuple(install for install in self.installs if not install.is_reverted)
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -93,8 +97,14 @@ def unpacked_worktree(data: bytes) -> WorktreeRecord:
         fields["noticed"],
         fields["at"],
         fields.get("stamps"),
-        tuple(Install(**{**one, "texts": tuple(one["texts"])}) for one in fields.get("installs", ())),
+        tuple(map(_install, fields.get("installs", ()))),
     )
+
+
+def _install(fields: Any) -> Install:
+    if back := fields.get("way_back"):
+        back = WayBack(**{**back, "data": None if back["data"] is None else base64.b64decode(back["data"])})
+    return Install(**{**fields, "texts": tuple(fields["texts"]), "way_back": back})
 
 
 def _step(fields: Any) -> Step:

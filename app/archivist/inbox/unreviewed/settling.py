@@ -12,6 +12,7 @@ from archivist.inbox.unreviewed import edit_decisions
 from archivist.inbox.unreviewed.blocks import Block, blocks_in
 from archivist.inbox.unreviewed.edit import DirectEdit, edits_between, file_block
 from archivist.inbox.unreviewed.edit_decisions import Action
+from archivist.inbox.unreviewed.installs import taken_back
 from archivist.inbox.unreviewed.placing import in_effect, reverted
 from archivist.inbox.unreviewed.reviewed import restored_around
 from archivist.inbox.unreviewed.store import SeenStore
@@ -74,17 +75,21 @@ def _plan(ledger: Ledger, store: SeenStore, choices: Sequence[Choice], read: Rea
     seen = look(ledger, store)
     if seen.waits_for:
         raise RefusedError(f"This repo is in the middle of {seen.waits_for}. Nothing was changed.", "Finish it first.")
-    decided = _decided(ledger, seen.edits, choices)
-    if not decided:
+    installs = {Choice(install.id, Action.REVERT): install for install in seen.installs}
+    restored = [
+        taken_back(installs[one], read(installs[one].path)) for one in dict.fromkeys(choices) if one in installs
+    ]
+    decided = _decided(ledger, seen.edits, [one for one in choices if one not in installs])
+    if not (decided or restored):
         return None
     by_path = defaultdict(list)
     for one in decided:
         by_path[one[0].path].append(one)
     files = [plan_file(read(path), seen.edits, ones) for path, ones in by_path.items()]
-    summary = storable(_summary(decided))
+    summary = storable(_summary(decided, restored))
     if ledger.holds_lock:
         edit_decisions.record(ledger, summary, decided, files)
-    return ChangeSet(summary, tuple(file for file in files if file.before != file.after))
+    return ChangeSet(summary, tuple(file for file in (*files, *restored) if file.before != file.after))
 
 
 def _decided(ledger: Ledger, edits: Sequence[DirectEdit], choices: Sequence[Choice]) -> list[_Decided]:
@@ -150,7 +155,10 @@ def describe(edit: DirectEdit) -> str:
     return f"the {noun} {quote(edit.block.text)} in {edit.path}"
 
 
-def _summary(decided: Sequence[_Decided]) -> str:
+def _summary(decided: Sequence[_Decided], restored: Sequence[FileChange]) -> str:
+    if restored:
+        files = restored[0].path if len(restored) == 1 else f"{len(restored):,} files"
+        return f"Reverted an installer's work on {files}" + (f". {_summary(decided, ())}" if decided else "")
     if len(decided) == 1:
         return f"{PAST[decided[0][1]]} {describe(decided[0][0])}"
     actions = [action for _, action, _ in decided]

@@ -92,7 +92,7 @@ def _look(ledger: Ledger, store: SeenStore) -> Look:
         if (mark, here) == (edit_decisions.latest_mark(ledger), current_place(root)):
             if fresh != seen or not store.is_current(root, marks):
                 store.save(root, fresh, marks)
-            edits, installs = fresh.worktree.edits, fresh.worktree.installs
+            edits, installs = fresh.worktree.edits, fresh.worktree.listed_installs
             return Look(edits, head=here.head or "", unread=unchecked(memory), memory=memory, installs=installs)
     return _waiting(root, store, "another write", is_brief=True)
 
@@ -101,7 +101,7 @@ def _waiting(root: Path, store: SeenStore, cause: str, *, is_brief: bool = False
     seen = store.load(root)
     if not (seen and seen.worktree):
         return Look((), cause, is_brief)
-    return Look(seen.worktree.edits, cause, is_brief, installs=seen.worktree.installs)
+    return Look(seen.worktree.edits, cause, is_brief, installs=seen.worktree.listed_installs)
 
 
 def _check_reach(memory: Memory, here: Place, seen: Seen | None) -> None:
