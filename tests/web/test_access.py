@@ -35,7 +35,7 @@ POLICY = (
     (r"\w+ /(healthz|login.*|logout|invitations/.*)", Need.NOTHING),
     (r"\w+ /account.*", Need.LOGIN),
     (r"\w+ /(people|personal|remotes).*|POST /repos(/{key}/(remove|remote))?", Need.ADMIN),
-    (r"GET /repos/{key}/editor|POST /repos/{key}/(edit|preview)", Need.PROPOSE),
+    (r"GET /repos/{key}/(editor|front-matter)|POST /repos/{key}/(edit|preview)", Need.PROPOSE),
     (r"\w+ /repos/{key}/(move|rework).*|POST /repos/{key}/handoff/.*", Need.PROPOSE),
     (r"POST /(findings(/{finding_id}/(fix|preview))?|causes/fix|api/v1/batches|team/rules/.*)", Need.PROPOSE),
     (r"GET /proposals/{proposal_id}/aim|POST .*", Need.REVIEW),
@@ -90,7 +90,9 @@ def ask(client, method, path, fields):
     if method == "GET":
         headers = {"X-Shown": f"p-{proposal} f-{fields['finding_id']}"}
         return client.get(
-            address, params={"editor": {"kind": "ADD"}, "move": ENTRY}.get(path.rpartition("/")[2]), headers=headers
+            address,
+            params={"editor": {"kind": "ADD"}, "move": ENTRY, "front-matter": ENTRY}.get(path.rpartition("/")[2]),
+            headers=headers,
         )
     if path.startswith("/api/"):
         is_batch = path.endswith("batches")
