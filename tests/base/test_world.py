@@ -40,10 +40,10 @@ def recorded(look):
 def test_any_way_of_looking_is_noted(tmp_path, look):
     (tmp_path / "link").symlink_to("new.md")
     record = recorded(lambda: LOOKS[look](tmp_path))
-    assert Fingerprint(record.rows).is_current()
+    assert Fingerprint(record.answers).is_current()
     write(tmp_path, {"new.md": ""})
     assert not record.is_current()
-    assert not Fingerprint(record.rows).is_current()
+    assert not Fingerprint(record.answers).is_current()
 
 
 def test_a_link_that_leads_nowhere_is_missed_when_it_goes(tmp_path):
@@ -98,7 +98,7 @@ def sees_edit(folder, monkeypatch, changed, is_stored=False):
         record = recorded(lambda: read_bytes(folder / "a", ""))
         assert record.is_current()
         write(folder, {"a": "two"})
-        return not (Fingerprint(record.rows) if is_stored else record).is_current()
+        return not (Fingerprint(record.answers) if is_stored else record).is_current()
 
 
 @pytest.mark.parametrize(("changed", "is_stored"), [(11 * SECOND - 1, False), (1, True)])

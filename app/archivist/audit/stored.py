@@ -81,10 +81,9 @@ def _store(key: list[str], report: Report, fingerprint: Fingerprint, subject: "S
     frozen = _frozen(tuple(getattr(report, field.name) for field in fields(Report)[1:]))
     if Report(report.root, *_thawed(json.loads(json.dumps(frozen)))) != report:
         return "it would not read back the same"
-    rows = fingerprint.rows
-    if _holds_secret(set(_texts(frozen)), {name for _, _, name, _ in rows}, subject):
+    if _holds_secret(set(_texts(frozen)), {name for _, name in fingerprint.questions}, subject):
         return "it quotes a secret"  # Masking it would change its fixes.
-    cache.save(_SHELF, key, {"report": frozen, "answers": rows, "folders": fingerprint.folders})
+    cache.save(_SHELF, key, {"report": frozen, "answers": fingerprint.answers, "folders": fingerprint.folders})
     return ""
 
 

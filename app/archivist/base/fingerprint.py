@@ -5,10 +5,11 @@ Statuses are kept only in memory. A fingerprint that was read from the cache ask
 """
 
 import hashlib
+import json
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 Question = tuple[str, str]  # A key of `_ANSWERS`, and the path or name that is asked about.
@@ -21,22 +22,22 @@ _NO_SOURCE = ""  # Of a variable and of the date, which are always asked again.
 
 
 class Fingerprint:
-    def __init__(self, rows: Iterable[Iterable[str]] = (), folders: Iterable[str] = ()) -> None:
+    def __init__(self, answers: Mapping[str, str] | None = None, folders: Iterable[str] = ()) -> None:
+        # By source: each kind, name and answer. As JSON, since a server keeps hundreds for each of its repos.
+        self.answers = dict(answers or {})
         self.doubt = ""  # Why the work might end otherwise, even with the same answers.
         self.folders = list(folders)  # Worth a watch: those on the way to what was read or mentioned, shallowest first.
         self.mentioned: set[str] = set()
         self.checkouts: set[str] = set()  # Where git was run.
         self._asked: set[Question] = set()
-        self._answers: dict[str, dict[Question, str]] = {}  # By source.
-        self._statuses: dict[str, Status] = {}  # At which a source's answers are known to hold.
+        self._noted: dict[str, list[tuple[str, str, str]]] = {}  # What `finish` makes `answers` of.
+        self._statuses: dict[str, int] = {}  # The hash of that at which a source's answers are known to hold.
         self._read_at: dict[str, Status] = {}  # Of each file and folder, just before the work read it.
         self._is_torn = False
-        for source, kind, name, answer in rows:
-            self._answers.setdefault(source, {})[kind, name] = answer
 
     @property
-    def rows(self) -> list[tuple[str, str, str, str]]:
-        return [(source, *asked, answer) for source, its in self._answers.items() for asked, answer in its.items()]
+    def questions(self) -> list[Question]:
+        return [(kind, name) for answers in self.answers.values() for kind, name, _ in json.loads(answers)]
 
     def note(self, kind: str, name: str) -> None:
         """Call it before looking, so that a change at any later moment shows."""
@@ -44,11 +45,11 @@ class Fingerprint:
             return
         self._asked.add((kind, name))
         source = _source_of(kind, name)
-        if source not in self._answers and _can_be_trusted(source, status := _status(source)):
-            self._statuses[source] = status
+        if source not in self._noted and _can_be_trusted(source, status := _status(source)):
+            self._statuses[source] = hash(status)
         if source == name and kind in ("content", "listing") and source not in self._read_at:
             self._read_at[source] = _status(source)
-        self._answers.setdefault(source, {})[kind, name] = _answer(kind, name)
+        self._noted.setdefault(source, []).append((kind, name, _answer(kind, name)))
 
     def finish(self) -> None:
         """What changed during the work may have changed back, and then no answer would show what the work saw."""
@@ -59,21 +60,22 @@ class Fingerprint:
                 above.add(path)
         listed = (name for kind, name in self._asked if kind == "listing" and name in above)
         self.folders = sorted(listed, key=lambda folder: (folder.count(os.sep), folder))
-        self.mentioned, self._asked, self._read_at = set(), set(), {}
+        self.answers = {source: json.dumps(noted) for source, noted in self._noted.items()}
+        self.mentioned, self._asked, self._noted, self._read_at = set(), set(), {}, {}
 
     def is_current(self) -> bool:
-        return not self._is_torn and all(map(self._holds, self._answers))
+        return not self._is_torn and all(map(self._holds, self.answers))
 
     def _holds(self, source: str) -> bool:
         status = _status(source)
-        if self._statuses.get(source) == status:
+        if self._statuses.get(source) == hash(status):
             return True
-        is_trusted = _can_be_trusted(source, status)
-        if any(_answer(*asked) != answer for asked, answer in self._answers[source].items()):
+        is_trusted, answers = _can_be_trusted(source, status), json.loads(self.answers[source])
+        if any(_answer(kind, name) != answer for kind, name, answer in answers):
             return False
         # Its answer is the same, but it may have a new source, as when a file has become a link to its twin.
-        if is_trusted and all(_source_of(*asked) == source for asked in self._answers[source]):
-            self._statuses[source] = status
+        if is_trusted and all(_source_of(kind, name) == source for kind, name, _ in answers):
+            self._statuses[source] = hash(status)
         return True
 
 
