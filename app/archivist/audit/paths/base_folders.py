@@ -73,6 +73,10 @@ class Setting:
         """Whether the file had these words when the change came."""
         return not self.passage.is_proposed and self.ground.witness.stood_before(cause, self.passage.path, words)
 
+    def was_said_before(self, cause: Cause, reference: Reference) -> bool:
+        """Whether it had this very statement, as it is or lightly edited."""
+        return self.ground.witness.was_said_before(cause, self.passage.path, reference.line, reference.written)
+
     def is_older_than(self, cause: Cause, line: int) -> bool:
         """Whether it had the whole of this line."""
         return self.stood_before(cause, dict(self.passage.lines)[line].strip())

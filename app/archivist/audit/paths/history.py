@@ -14,6 +14,8 @@ from archivist.base import git
 
 _LONGEST_CHAIN = 12
 _COMMITS_PER_FOLDER = 3
+_MOVED_PER_LEFTOVER = 9
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "composer.json", "pubspec.yaml")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class History:
         self._subject, self._tree, self._now = subject, subject.tree, now
         self._renames: dict[Cause, Renames] = {}
         self._fates: dict[str, tuple[Step, ...]] = {}
+        self._remnants: dict[str, bool] = {}
         self._is_complete = True
 
     @property
@@ -78,6 +81,15 @@ class History:
         """What the last few commits to delete from a folder took out of it."""
         recent = (self._commits[place] for place in self._folder_deletions.get(folder, [])[:_COMMITS_PER_FOLDER])
         return sorted({path for commit in recent for path in commit.deleted if path.startswith(f"{folder}/")})
+
+    def is_remnant(self, folder: str) -> bool:
+        """Whether a folder that exists is only what was left when nearly all of it moved."""
+        if folder not in self._remnants:
+            went = [path for path in self.last_files(folder) if path not in self._now]
+            most_left = len(went) // _MOVED_PER_LEFTOVER
+            has_shrunk = most_left > 0 and self._now.sizes[folder] <= most_left
+            self._remnants[folder] = has_shrunk and self.fate(folder)[-1].new is not None
+        return self._remnants[folder]
 
     def came_with(self, step: Step) -> list[str]:
         """The new files of a step's change that still exist. One of them may be a rewrite of what went."""
@@ -112,13 +124,23 @@ class History:
             total += len(inside)
             moves = ((self._moved_to(cause, path) or "", path[len(folder) :]) for path in inside)
             votes = Counter(target for new, rest in moves if (target := _folder_of(new, rest)))
-            for target, count in votes.most_common(1):
-                if count * 2 > total and not f"{target}/".startswith(f"{folder}/"):
-                    is_whole = count == total and self._renames_in(cause).found.keys() >= set(inside)
-                    # Files that were dealt out to other folders are all somewhere in the one above.
-                    is_dealt_out = not is_whole and folder.startswith(f"{target}/")
-                    return Step(cause, folder, None) if is_dealt_out else Step(cause, folder, target, is_whole)
+            target, count = next(iter(votes.most_common(1)), ("", 0))
+            if count * 2 <= total:
+                target = self._package_moved_to(cause, folder)
+            if target and not f"{target}/".startswith(f"{folder}/"):
+                renames = self._renames_in(cause)
+                is_whole = count == total and folder not in self._now and renames.found.keys() >= set(inside)
+                # Files that were dealt out to other folders are all somewhere in the one above.
+                is_dealt_out = not is_whole and folder.startswith(f"{target}/")
+                # Git pairs boilerplate by chance, so one file says nothing where the change made several like it.
+                is_chance = total == 1 and any(new.endswith(inside[0][len(folder) :]) for new in renames.added)
+                return Step(cause, folder, None) if is_dealt_out or is_chance else Step(cause, folder, target, is_whole)
         return Step(self._cause_of(recent[0]), folder, None)
+
+    def _package_moved_to(self, cause: Cause, folder: str) -> str:
+        """Where its manifest went, whatever became of the rest."""
+        moved = (self._renames_in(cause).found.get(f"{folder}/{name}") for name in _MANIFESTS)
+        return posixpath.dirname(next(filter(None, moved), ""))
 
     def _cause_of(self, commit: Commit) -> Cause:
         return self._subject.derived(CommitLog).causes([commit.id])[0] if commit.id else WORK_TREE

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cached_property
@@ -34,6 +34,11 @@ class PathIndex:
 
     def __contains__(self, path: str) -> bool:
         return path in self.files or path in self.folders
+
+    @cached_property
+    def sizes(self) -> Counter[str]:
+        """How many files each folder holds, at any depth."""
+        return Counter(folder for path in self.files for folder in folders_above(path))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

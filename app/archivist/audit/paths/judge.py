@@ -7,7 +7,7 @@ from dataclasses import replace
 from archivist.audit.finding import Severity
 from archivist.audit.paths import wording
 from archivist.audit.paths.base_folders import Setting
-from archivist.audit.paths.index import PathIndex, is_commonplace
+from archivist.audit.paths.index import PathIndex, folders_above, is_commonplace
 from archivist.audit.paths.reference import Form, Reference, extension, is_file_name
 from archivist.audit.paths.repo_paths import Ground, joined
 from archivist.audit.paths.verdict import PathVerdict
@@ -32,11 +32,16 @@ def missing_places(setting: Setting, reference: Reference) -> list[str]:
 
 
 def judge(setting: Setting, reference: Reference, places: list[str]) -> PathVerdict | None:
+    """`places` are its `missing_places`."""
     ground = setting.ground
-    if ground.is_ignored(places) or (reference.cwd and _was_left(setting, reference)):
+    if not places:
+        return _left_behind(setting, reference)
+    if reference.cwd and _was_left(setting, reference):
         return None
     if wording.holds_without_it(reference, setting.passage.statement) and not reference.is_exact:
         return None
+    if ground.is_ignored(places):
+        return _in_moved_folder(setting, reference, places)
     if setting.passage.is_proposed and wording.is_forbidden(reference):
         return None
     namesakes = [] if reference.is_exact else _shorthand_for(ground.now, reference)
@@ -47,7 +52,9 @@ def judge(setting: Setting, reference: Reference, places: list[str]) -> PathVerd
         return None  # A route, a slash command or a system file.
     if verdict := _once_somewhere(setting, reference, namesakes):
         return verdict
-    return None if namesakes else _never_there(setting, reference, places)
+    if namesakes:
+        return None
+    return _in_moved_folder(setting, reference, places) or _never_there(setting, reference, places)
 
 
 # Reading a reference, in the same way against today's files and those that are gone.
@@ -103,8 +110,9 @@ def witnessed(setting: Setting, verdict: PathVerdict, is_as_named: bool) -> Path
     """With the severity that history supports. `is_as_named` says that no other thing can be meant."""
     reference, statement, cause = verdict.reference, setting.passage.statement, verdict.steps[0].cause
     if reference.is_exact:
-        is_sure = True
-    elif setting.stood_before(cause, reference.written):
+        return replace(verdict, severity=Severity.WARNING)
+    was_named = setting.stood_before(cause, reference.written)
+    if was_named and setting.was_said_before(cause, reference):
         is_forbidden = wording.is_forbidden(reference)
         if is_forbidden and not verdict.successor:
             return verdict  # A ban on what is gone holds, while one on what moved must follow it.
@@ -114,13 +122,15 @@ def witnessed(setting: Setting, verdict: PathVerdict, is_as_named: bool) -> Path
         )
         if may_tell and not setting.is_older_than(cause, reference.line):
             return replace(verdict, successor=None)
-        is_sure = not _may_be_any(setting, verdict)
-    elif is_as_named and wording.is_plain_use(reference, statement):
+        is_sure = True
+    elif (was_named or is_as_named) and wording.is_plain_use(reference, statement):
+        if _names_successor(setting, verdict) and was_named:
+            return replace(verdict, successor=None)
         # A skill that is newer than the change may well describe some other project.
-        is_sure = not (setting.is_on_demand or _may_be_any(setting, verdict))
+        is_sure = was_named or not setting.is_on_demand
     else:
         return replace(verdict, successor=None)
-    return replace(verdict, severity=Severity.WARNING if is_sure else setting.doubt)
+    return replace(verdict, severity=Severity.WARNING if is_sure and not _may_be_any(setting, verdict) else setting.doubt)
 
 
 def _names_successor(setting: Setting, verdict: PathVerdict) -> bool:
@@ -181,6 +191,39 @@ def _once_somewhere(setting: Setting, reference: Reference, namesakes: list[str]
     if verdict.successor in namesakes or ground.is_ignored([old]):
         return None
     return witnessed(setting, verdict, len(olds) == 1 and not namesakes and _is_distinct(reference))
+
+
+def _in_moved_folder(setting: Setting, reference: Reference, places: list[str]) -> PathVerdict | None:
+    """Git need not know a file, such as a build's output, to know that a folder above it has moved."""
+    ground, written = setting.ground, reference.written
+    if reference.is_exact or reference.parent or reference.is_stem or not written.rstrip("/").endswith(reference.path):
+        return None
+    for place in places:
+        lost = [folder for folder in folders_above(place) if not ground.has(folder)]
+        inner = place.removeprefix(f"{lost[-1]}/") if lost else ""
+        if lost and reference.path.endswith(f"/{inner}") and ground.had(lost[-1]) and not ground.is_ignored(lost[-1:]):
+            start, path = written.rstrip("/").removesuffix(inner), reference.path.removesuffix(f"/{inner}")
+            return _if_followed(setting, replace(reference, written=start, path=path, is_stem=True), lost[-1])
+    return None
+
+
+def _left_behind(setting: Setting, reference: Reference) -> PathVerdict | None:
+    """A folder can outlive its move by a stray file or two."""
+    ground = setting.ground
+    if reference.is_bare and not reference.is_folder:
+        return None
+    places = (joined(home, reference.path) for home in setting.homes_of(reference))
+    place = next((place for place in places if place in ground.now.folders), None)
+    return _if_followed(setting, reference, place) if place and ground.history.is_remnant(place) else None
+
+
+def _if_followed(setting: Setting, reference: Reference, folder: str) -> PathVerdict | None:
+    """A warning where the folder moved under a statement that stood, and otherwise nothing."""
+    verdict = gone(setting.ground, reference, folder, [folder])
+    if setting.passage.is_proposed or not (verdict.successor and setting.was_said_before(verdict.steps[0].cause, reference)):
+        return None
+    verdict = witnessed(setting, verdict, is_as_named=False)
+    return verdict if verdict.severity is Severity.WARNING else None
 
 
 def _is_distinct(reference: Reference) -> bool:

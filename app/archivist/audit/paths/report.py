@@ -83,6 +83,8 @@ def _message(setting: Setting, verdict: PathVerdict) -> str:
     name = f"`{verdict.path}{end}`" if reference.form is Form.NODE else f"`{reference.written}`"
     if became_folder(setting, verdict):
         return f"{name} is now the folder `{verdict.successor}/`."
+    if verdict.path in setting.ground.now.folders:
+        return f"Nearly all of {name} has moved to `{verdict.successor}{end}`."
     if verdict.successor and verdict.is_certain:
         return f"{name} is now `{verdict.successor}{end}`."
     if reference.is_glob:

@@ -6,7 +6,7 @@ from archivist.audit.paths.reference import Reference, word_list
 from archivist.compare.statement import Statement
 
 _OPTIONAL = r"\b(?:if|when|unless)\b.{0,80}\b(?:exists?|present|any|available|missing)\b|\boptional\b|存在|可选"
-_BAN = r"\b(?:no|not|never|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|不得|而不是|而非|❌"
+_BAN = r"\b(?:no|not|none|nothing|never|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|不得|而不是|而非|❌"
 _LOG = r"\b(?:change ?log|recent changes|(?:version|change|revision) history)\b|变更记录|更新日志"
 _GONE = r"\b(?:removed|deleted|gone|no longer|(?:not|\w+n.t) exist)\b|已(?:被|经)?(?:删除|移除)"
 _PAST = (

@@ -94,7 +94,7 @@ def _findings(subject: Subject, passages: Iterable[Passage]) -> Iterator[Finding
 def _verdicts(setting: Setting, nodes: list[Reference], missing: dict[Reference, list[str]]) -> Iterator[PathVerdict]:
     if nodes:
         return judge_diagram(setting, nodes)
-    return filter(None, (judge(setting, reference, places) for reference, places in missing.items() if places))
+    return filter(None, (judge(setting, reference, places) for reference, places in missing.items()))
 
 
 RULE = Rule(RULE_ID, "A path, link, import or glob leads nowhere", _EXPLANATION, _check, _vet)
