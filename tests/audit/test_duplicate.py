@@ -209,3 +209,11 @@ def test_a_proposal_that_adds_to_an_entry_is_a_hint_to_change_it(subject):
 def test_a_proposal_is_not_compared_with_itself(subject):
     audited = subject(PIN)
     assert list(RULE.vet(audited, replace(audited.passages[0], is_proposed=True))) == []
+
+
+@pytest.mark.parametrize(("excluded", "count"), [("other.md", 1), ("pin.md", 0)])
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_a_file_that_claude_excludes_repeats_nothing(subject, excluded, count, name):
+    settings = f'{{"claudeMdExcludes": ["**/{excluded}"]}}'
+    files = {"CLAUDE.md": PIN, ".claude/rules/pin.md": PIN, f".claude/{name}": settings}
+    assert len(list(RULE.check(subject(files)))) == count

@@ -72,11 +72,9 @@ def test_a_cut_copy_does_not_give_way_to_one_that_is_cut_too(inside):
     [
         ({".gitignore": "a.md\n"}, {".claude/rules/a.md": BAN}),
         ({}, {".claude/rules/a.md": BAN}),
-        ({".claude/rules/a.md": BAN, ".claude/settings.json": '{"claudeMdExcludes": ["**/a.md"]}'}, {}),
-        ({".claude/rules/a.md": BAN}, {".claude/settings.local.json": '{"claudeMdExcludes": ["**/a.md"]}'}),
         ({".claude/rules/a.md": f"---\npaths: api/**\n---\n{BAN}"}, {}),
     ],
-    ids=["ignored", "untracked", "excluded", "excluded here", "scoped"],
+    ids=["ignored", "untracked", "scoped"],
 )
 def test_the_copy_that_everyone_loads_stays(inside, tracked, untracked):
     root = inside({".claude/rules/b.md": BAN, **tracked}, untracked)

@@ -11,6 +11,7 @@ from archivist.audit.subject import Subject
 from archivist.compare.secrets import mask
 from archivist.memory.document import Document, Entry
 from archivist.memory.loading import load
+from archivist.memory.loading.claude import excluded_among
 from archivist.memory.loading.result import Context
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
@@ -31,7 +32,14 @@ _POINTER_ENTRIES = 5  # A file this short that names another is only a signpost 
 
 
 def reaches(subject: Subject) -> Reaches:
-    return reach_of(subject.memory)
+    if subject.origin:
+        return subject.origin.derived(reaches)
+    found = reach_of(subject.memory)
+    kept = {
+        path: frozenset(route for route in found.routes[path] if route.agent != "claude")
+        for path in excluded_among(subject.derived(_site), found.routes)
+    }
+    return replace(found, routes=found.routes | kept)
 
 
 def agents_in_use(subject: Subject) -> frozenset[str]:

@@ -38,9 +38,9 @@ class Rulebook:
     @cached_property
     def reach(self) -> "Reaches":
         """Asked for only once entries of two files clash, which spares most batches loading it."""
-        from archivist.memory.reach import reach_of
+        from archivist.audit.agent_loading import reaches
 
-        return reach_of(self._subject.memory)
+        return self._subject.derived(reaches)
 
     def opposing(self, passage: Passage, before: int | None = None) -> list[Opposition]:
         """The surest first. `before` is a position in `passages`, and leaves out the entries from there on."""

@@ -20,9 +20,6 @@ _KINDS = {
 }
 _RETIRED = re.compile(r"\W*(?:DEPRECATED|ARCHIVED|OBSOLETE)\b")
 _BLANK = re.compile(r"\{\{.+\}\}|<%.+%>")
-_LOG_NAME = re.compile(
-    r"(?<![a-z])(?:progress|(?:change)?log|history|journal|session|decision)s?(?![a-z])", re.IGNORECASE
-)
 
 
 def inactive_files(subject: Subject) -> dict[str, Inactive]:
@@ -56,11 +53,6 @@ def toned_down(subject: Subject, findings: Iterable[Finding]) -> Iterator[Findin
 def _agents_folder(path: str) -> str:
     home = home_of(path)
     return path.removesuffix("/".join(home.within)) if home else path
-
-
-def describes_the_past(file: MemoryFile) -> bool:
-    is_log = file.kind is FileKind.LAYER and bool(_LOG_NAME.search(file.path))
-    return is_log or file.kind in (FileKind.HANDOFF, FileKind.THOUGHTS)
 
 
 def _judged(file: MemoryFile) -> Inactive | None:

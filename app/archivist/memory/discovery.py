@@ -35,6 +35,7 @@ from archivist.memory.stand_ins import followed, is_link, stands_for
 
 # A folder holding one of these is another checkout, a virtual environment or a cache, whatever its name.
 TREE_MARK = ".docs.toml"
+_LOG_NAME = re.compile(r"(?i)(?<![a-z])(?:progress|(?:change)?log|history|journal|session|decision)s?(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ class MemoryFile:
         """Whether it loads only when it is called for, as a skill does unless instructions import it or link to it."""
         kinds = (self.kind, *filter(None, map(kind_of, self.aliases)))
         return not self.imported_by and all(kind in ON_DEMAND_KINDS for kind in kinds)
+
+    @property
+    def describes_the_past(self) -> bool:
+        """As a handoff or a log does, so that what it names may well be gone."""
+        is_log = self.kind is FileKind.LAYER and bool(_LOG_NAME.search(self.path))
+        return is_log or self.kind in (FileKind.HANDOFF, FileKind.THOUGHTS)
 
 
 @dataclass(frozen=True)

@@ -130,3 +130,48 @@ def test_a_script_that_others_still_run_is_only_a_hint(make_repo):
     root = make_repo({**files, **code("bin/ship.sh", "bin/tag.sh")})
     remove(root, "bin")
     assert [finding.severity for finding in audit(root)] == ["hint", "warning"]
+
+
+def test_output_follows_the_folder_above_it(make_repo):
+    text = "- Try `./cli/out/ferry --help`\n- Never open `cli/cache/a.db`\n"
+    root = make_repo({"AGENTS.md": text, ".gitignore": "out/\n", **code("cli/a.go", "cli/b.go")})
+    move(root, "cli", "apps/cli")
+    assert [fixed(finding) for finding in audit(root)] == [
+        "Try `./apps/cli/out/ferry --help`",
+        "Never open `apps/cli/cache/a.db`",
+    ]
+
+
+@pytest.mark.parametrize(("moved", "expected"), [(9, ["Crews are in `lib/crews/`"]), (4, [])])
+def test_a_stray_file_does_not_keep_a_folder_alive(make_repo, moved, expected):
+    root = make_repo(
+        {"AGENTS.md": "- Crews are in `lib/teams/`\n", **code(*(f"lib/teams/{n}.go" for n in range(moved)))}
+    )
+    git(root, "mv", "lib/teams", "lib/crews")
+    write(root, code("lib/teams/stray.go"))
+    commit(root)
+    assert [fixed(finding) for finding in audit(root)] == expected
+
+
+def test_a_package_goes_where_its_manifest_went(make_repo):
+    root = make_repo({"AGENTS.md": "- The app is in `site/`\n", **code("site/package.json", "site/a.js", "site/b.js")})
+    git(root, "rm", "--quiet", "site/a.js", "site/b.js")
+    move(root, "site", "apps/web")
+    assert [(fixed(found), found.fixes[0].safe) for found in audit(root)] == [("The app is in `apps/web/`", False)]
+
+
+def test_one_piece_of_boilerplate_moves_no_folder(make_repo):
+    text = code("version")["version"]
+    root = make_repo({"AGENTS.md": "- See `lib/core/`\n", "lib/core/version.rb": text})
+    git(root, "rm", "-r", "--quiet", "lib")
+    write(root, {f"lib/{name}/version.rb": text + name for name in ("cli", "sdk")})
+    commit(root)
+    assert titles(root) == [[]]
+
+
+def test_a_statement_written_after_the_change_is_not_held_to_an_earlier_one(make_repo):
+    root = make_repo({"AGENTS.md": "- Crates are in `crates/fx_*/`\n", **code("crates/fx_a/a.rs", "crates/b/b.rs")})
+    remove(root, "crates/fx_a")
+    write(root, {"AGENTS.md": "- List crates with the script, since `crates/fx_*/` matches nothing\n"})
+    commit(root)
+    assert audit(root) == []

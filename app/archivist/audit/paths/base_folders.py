@@ -75,7 +75,8 @@ class Setting:
 
     def was_said_before(self, cause: Cause, reference: Reference) -> bool:
         """Whether it had this very statement, as it is or lightly edited."""
-        return self.ground.witness.was_said_before(cause, self.passage.path, reference.line, reference.written)
+        said = (self.passage.path, reference.line, reference.written)
+        return not self.passage.is_proposed and self.ground.witness.was_said_before(cause, *said)
 
     def is_older_than(self, cause: Cause, line: int) -> bool:
         """Whether it had the whole of this line."""

@@ -32,7 +32,7 @@ class PathIndex:
                 self.folders.add(path)
         self._answers: dict[str, list[str]] = {}
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: str | None) -> bool:
         return path in self.files or path in self.folders
 
     @cached_property

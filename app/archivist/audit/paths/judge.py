@@ -110,27 +110,30 @@ def witnessed(setting: Setting, verdict: PathVerdict, is_as_named: bool) -> Path
     """With the severity that history supports. `is_as_named` says that no other thing can be meant."""
     reference, statement, cause = verdict.reference, setting.passage.statement, verdict.steps[0].cause
     if reference.is_exact:
-        return replace(verdict, severity=Severity.WARNING)
-    was_named = setting.stood_before(cause, reference.written)
-    if was_named and setting.was_said_before(cause, reference):
-        is_forbidden = wording.is_forbidden(reference)
-        if is_forbidden and not verdict.successor:
-            return verdict  # A ban on what is gone holds, while one on what moved must follow it.
-        # Only a line that was edited since can tell of the change.
-        may_tell = (
-            is_forbidden or _names_successor(setting, verdict) or wording.may_tell_of_removal(reference, statement)
-        )
-        if may_tell and not setting.is_older_than(cause, reference.line):
-            return replace(verdict, successor=None)
         is_sure = True
-    elif (was_named or is_as_named) and wording.is_plain_use(reference, statement):
-        if _names_successor(setting, verdict) and was_named:
+    elif setting.stood_before(cause, reference.written):
+        if wording.is_forbidden(reference) and not verdict.successor:
+            return verdict  # A ban on what is gone holds, while one on what moved must follow it.
+        if _may_tell_of_change(setting, verdict):
             return replace(verdict, successor=None)
+        is_sure = not _may_be_any(setting, verdict)
+    elif is_as_named and wording.is_plain_use(reference, statement):
         # A skill that is newer than the change may well describe some other project.
-        is_sure = was_named or not setting.is_on_demand
+        is_sure = not (setting.is_on_demand or _may_be_any(setting, verdict))
     else:
         return replace(verdict, successor=None)
-    return replace(verdict, severity=Severity.WARNING if is_sure and not _may_be_any(setting, verdict) else setting.doubt)
+    return replace(verdict, severity=Severity.WARNING if is_sure else setting.doubt)
+
+
+def _may_tell_of_change(setting: Setting, verdict: PathVerdict) -> bool:
+    """Only a line that was edited since can. The more of it is new, the less it takes."""
+    reference, statement, cause = verdict.reference, setting.passage.statement, verdict.steps[0].cause
+    if setting.is_older_than(cause, reference.line):
+        return False
+    if wording.is_forbidden(reference) or _names_successor(setting, verdict):
+        return True
+    is_denial = wording.is_negative(reference, statement) and not setting.was_said_before(cause, reference)
+    return is_denial or wording.may_tell_of_removal(reference, statement)
 
 
 def _names_successor(setting: Setting, verdict: PathVerdict) -> bool:
@@ -195,32 +198,38 @@ def _once_somewhere(setting: Setting, reference: Reference, namesakes: list[str]
 
 def _in_moved_folder(setting: Setting, reference: Reference, places: list[str]) -> PathVerdict | None:
     """Git need not know a file, such as a build's output, to know that a folder above it has moved."""
-    ground, written = setting.ground, reference.written
-    if reference.is_exact or reference.parent or reference.is_stem or not written.rstrip("/").endswith(reference.path):
+    ground, written = setting.ground, reference.written.rstrip("/")
+    is_whole = not (reference.parent or reference.is_stem) and written.endswith(reference.path)
+    if not is_whole or reference.is_exact or reference.form is Form.COMMENT or wording.is_made_up(reference.path):
         return None
-    for place in places:
-        lost = [folder for folder in folders_above(place) if not ground.has(folder)]
-        inner = place.removeprefix(f"{lost[-1]}/") if lost else ""
-        if lost and reference.path.endswith(f"/{inner}") and ground.had(lost[-1]) and not ground.is_ignored(lost[-1:]):
-            start, path = written.rstrip("/").removesuffix(inner), reference.path.removesuffix(f"/{inner}")
-            return _if_followed(setting, replace(reference, written=start, path=path, is_stem=True), lost[-1])
-    return None
+    bases = setting.bases(reference)
+    lost = [above for above in folders_above(reference.path) if all(joined(b, above) not in ground.now for b in bases)]
+    if not lost:
+        return None
+    inner = reference.path.removeprefix(f"{lost[-1]}/")
+    start = replace(reference, written=written.removesuffix(inner), path=lost[-1], is_stem=True)
+    folders = (place.removesuffix(f"/{inner}") for place in places)
+    folder = next((folder for folder in folders if folder in ground.had(folder)), None)
+    return _if_followed(setting, start, folder) if folder and not ground.is_ignored([folder]) else None
 
 
 def _left_behind(setting: Setting, reference: Reference) -> PathVerdict | None:
     """A folder can outlive its move by a stray file or two."""
     ground = setting.ground
-    if reference.is_bare and not reference.is_folder:
+    if setting.passage.is_proposed or (reference.is_bare and not reference.is_folder):
         return None
     places = (joined(home, reference.path) for home in setting.homes_of(reference))
     place = next((place for place in places if place in ground.now.folders), None)
-    return _if_followed(setting, reference, place) if place and ground.history.is_remnant(place) else None
+    if not (place and ground.history.is_remnant(place)):
+        return None
+    readings = {joined(base, reference.path) for base in setting.bases(reference)}
+    return _if_followed(setting, reference, place) if readings & ground.now.folders == {place} else None
 
 
 def _if_followed(setting: Setting, reference: Reference, folder: str) -> PathVerdict | None:
     """A warning where the folder moved under a statement that stood, and otherwise nothing."""
     verdict = gone(setting.ground, reference, folder, [folder])
-    if setting.passage.is_proposed or not (verdict.successor and setting.was_said_before(verdict.steps[0].cause, reference)):
+    if not (verdict.successor and setting.was_said_before(verdict.steps[0].cause, reference)):
         return None
     verdict = witnessed(setting, verdict, is_as_named=False)
     return verdict if verdict.severity is Severity.WARNING else None

@@ -55,6 +55,10 @@ def is_forbidden(reference: Reference) -> bool:
     return _says(_BAN, _just_before(reference))
 
 
+def is_negative(reference: Reference, statement: Statement) -> bool:
+    return _says(_BAN, reference.before, reference.after, statement.lead_in)
+
+
 def may_tell_of_removal(reference: Reference, statement: Statement) -> bool:
     return _says(_PAST, reference.before, reference.after, *_introduction(statement))
 
@@ -77,7 +81,7 @@ def is_plain_use(reference: Reference, statement: Statement) -> bool:
     """Whether nothing suggests that the entry does anything but send the reader there."""
     return not (
         may_tell_of_removal(reference, statement)
-        or _says(_BAN, reference.before, reference.after, statement.lead_in)
+        or is_negative(reference, statement)
         or _says(_MAKING, reference.before, reference.after, *_introduction(statement))
         or may_be_example(reference, statement)
         or may_be_elsewhere(reference, statement)

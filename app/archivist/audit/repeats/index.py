@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
+from archivist.audit.agent_loading import reaches
 from archivist.audit.passages import Passage
 from archivist.audit.repeats.copies import counterparts
 from archivist.audit.subject import Subject
@@ -16,7 +17,6 @@ from archivist.compare.setting import is_inverted
 from archivist.compare.statement import Statement
 from archivist.memory.document import Document, EntryKind
 from archivist.memory.kinds import WORKING_NOTES
-from archivist.memory.reach import reach_of
 from archivist.memory.scopes import rule_home
 
 _LABEL = re.compile(r".*[:：][*_ ]*|\W{0,4}(?:\*\*[^*]{1,40}(?<![.!。])\*\*)|@\S+|<[^<>]*>|!?\[[^\]]*\]\(\S*\)")
@@ -70,7 +70,7 @@ class RuleIndex:
     """Build it through `subject.derived`."""
 
     def __init__(self, subject: Subject) -> None:
-        self.reaches = reach_of(subject.memory)
+        self.reaches = subject.derived(reaches)
         self._paths = {
             file.path for file in subject.memory.files if file.kind not in WORKING_NOTES and not file.is_on_demand
         }

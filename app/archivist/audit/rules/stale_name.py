@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from archivist.audit.finding import Finding
-from archivist.audit.inactive import describes_the_past
 from archivist.audit.names.anchors import lost_anchors
 from archivist.audit.names.claims import Claim, claim_of, is_checkable
 from archivist.audit.names.fates import Fate, fates_of, missing_among
@@ -47,7 +46,7 @@ lost.
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    past = {file.path for file in subject.memory.files if describes_the_past(file)}
+    past = {file.path for file in subject.memory.files if file.describes_the_past}
     mentions = subject.derived(mentions_of)
     return _findings(subject, {one: mentions.get(one, []) for one in subject.passages if one.path not in past}, False)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from archivist.audit.finding import Finding
-from archivist.audit.inactive import describes_the_past
 from archivist.audit.passages import Passage, headings_of
 from archivist.audit.paths.anchoring import judge_diagram
 from archivist.audit.paths.base_folders import Setting
@@ -36,6 +35,7 @@ A warning needs one of these:
 - Git once tracked exactly this path, and a later entry sends the reader there. This does not count in a skill, subagent
   or command, which may have been written for another project.
 - It is a link or an import.
+- A folder moved while the entry stood, and the path lies below it, as build output does, or it left only stray files.
 
 Any other missing path is at most a hint. So is an example of a name, a file that the reader is to make, a document,
 data file or script that the code still names, and a row of a diagram in which many rows were never real.
@@ -43,9 +43,10 @@ data file or script that the code still names, and a row of a diagram in which m
 It leaves alone ignored files, build output, paths outside the repo or inside a submodule, placeholders, paths that the
 text calls removed or optional, a ban on something that was deleted, and handoffs, thoughts and logs.
 
-A fix gives the current path, where git saw a rename or the same contents are elsewhere. For a file that became a
-folder, it gives the folder. It mends every mention in the file, in the style of each, and is safe to accept in bulk
-only after plain renames. No fix deletes an entry, since what the file did may live on elsewhere.
+A fix gives the current path, where git saw a rename or the same contents are elsewhere. A folder goes where most of its
+files went, or else its manifest. For a file that became a folder, the fix gives the folder. It mends every mention in
+the file, in the style of each, and is safe to accept in bulk only after plain renames. No fix deletes an entry, since
+what the file did may live on elsewhere.
 
 A shallow clone, a partial clone or a folder without git gives less evidence, and the audit says so. For a proposal,
 every path that does not exist is named, the doubtful ones as hints.
@@ -54,7 +55,7 @@ _PATHS_PER_FILE = 3000
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    files = [file for file in subject.memory.files if not describes_the_past(file)]
+    files = [file for file in subject.memory.files if not file.describes_the_past]
     paths = {file.path for file in files}
     passages = [passage for passage in subject.passages if passage.path in paths]
     yield from _findings(subject, passages)

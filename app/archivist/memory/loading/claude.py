@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from archivist.memory.loading.private_folders import claude_folder
 from archivist.memory.loading.result import Cause, Item, Status
 from archivist.memory.loading.run import Run, when_it_applies
 from archivist.memory.loading.settings import names_setting, setting
+from archivist.memory.loading.site import Site
 from archivist.memory.loading.source import Source
 from archivist.memory.scopes import Trigger, scope_of
 
@@ -34,16 +35,9 @@ _DIALECT = Dialect(IMPORT_DEPTH, spellings=lambda found: [found.punctuated])
 def load(run: Run) -> None:
     site = run.site
     home, managed = site.user_folder("CLAUDE_CONFIG_DIR", ".claude"), site.managed_folder
-    user = run.settings(home and home / "settings.json", given=True)
-    policy = run.settings(managed and managed / "managed-settings.json", given=True)
-    project = [
-        run.settings(folder / ".claude" / name)
-        for folder in dict.fromkeys((site.root, run.folder))
-        for name in ("settings.json", "settings.local.json")
-    ]
-    layers = [user, *project, policy]
-    excludes = [glob for layer in layers for glob in names_setting([layer], "claudeMdExcludes") or ()]
-    loader = _Loader(run, home, excludes, _mode([user, policy]))
+    layers = _settings(run)
+    user, policy = layers[0], layers[-1]
+    loader = _Loader(run, home, _excludes(layers), _mode([user, policy]))
 
     for source in run.find(managed, ["CLAUDE.md"], given=True) if managed else ():
         run.add(_stripped(source, "Your organisation's policy."))
@@ -147,10 +141,38 @@ class _Loader:
         self.run.add(Item(source, Status.ON_DEMAND, reason) if item.is_loaded else item)
 
     def _judge(self, source: Source, reason: str) -> Item:
-        absolute = ((self.run.site.origin or self.run.site.root) / source.path).as_posix()
-        if glob := next((glob for glob in self.excludes if globs.matches(glob, absolute)), None):
+        if glob := _excluding(self.run.site, self.excludes, source.path):
             return Item(source, Status.NOT_LOADED, f"claudeMdExcludes has {glob}.")
         return _stripped(source, reason)
+
+
+def excluded_among(site: Site, paths: Iterable[str]) -> set[str]:
+    """Those that `claudeMdExcludes` keeps from a chat that starts in the root."""
+    excludes = _excludes(_settings(Run("claude", site, site.root)))
+    return {path for path in paths if _excluding(site, excludes, path)} if excludes else set()
+
+
+def _settings(run: Run) -> list[object]:
+    """The user's first, then the project's, and the organisation's policy last."""
+    site = run.site
+    home, managed = site.user_folder("CLAUDE_CONFIG_DIR", ".claude"), site.managed_folder
+    user = run.settings(home and home / "settings.json", given=True)
+    policy = run.settings(managed and managed / "managed-settings.json", given=True)
+    project = [
+        run.settings(folder / ".claude" / name)
+        for folder in dict.fromkeys((site.root, run.folder))
+        for name in ("settings.json", "settings.local.json")
+    ]
+    return [user, *project, policy]
+
+
+def _excludes(layers: list[object]) -> list[str]:
+    return [glob for layer in layers for glob in names_setting([layer], "claudeMdExcludes") or ()]
+
+
+def _excluding(site: Site, excludes: list[str], path: str) -> str | None:
+    absolute = ((site.origin or site.root) / path).as_posix()
+    return next((glob for glob in excludes if globs.matches(glob, absolute)), None)
 
 
 def _condition(rule: Source) -> str:
