@@ -74,6 +74,8 @@ def test_rules_that_cannot_both_be_obeyed_clash(a, b):
         ("Avoid reflection.", "Use reflection only in the serializer."),
         ("Add comments to tricky code.", "Do not add comments that restate the code."),
         ("Avoid comments.", "Keep comments up to date."),
+        ("Do not test the library.", "Every endpoint needs tests."),
+        ("Never log the message.", "Log each failed payment."),
         ("Run the tests before pushing.", "Don't skip the tests."),
         ("Never merge without a review.", "A review is required before merging."),
         ("❌ Never mock the clock.", "Do not mock the clock."),

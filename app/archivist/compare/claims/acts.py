@@ -36,7 +36,9 @@ def bans_of(clause: Clause, tools: set[str], is_stressed: bool) -> Iterator[Clai
     for words in filter(content_terms, _alternatives(clause.words)):
         is_concrete = any(word.is_code or word.term in tools for word in words) or has_any(words, "commands")
         ban = _act(clause, _terms([*words, *clause.condition], clause.verb))
-        yield ban._replace(is_concrete=is_concrete, force=force)
+        # Less its light words, "do not test the framework" would ban all testing.
+        lost_its_object = ban.terms == {clause.verb} and has_any(words, "light")
+        yield ban._replace(is_concrete=is_concrete, force=Force.NARROW if lost_its_object else force)
 
 
 def _act(clause: Clause, terms: frozenset[str]) -> Claim:
