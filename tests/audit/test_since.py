@@ -199,3 +199,13 @@ def test_a_name_that_the_branch_brought_and_took_away_is_its_fault(make_repo):
     write(root, code("sum_total"))
     commit(root)
     assert broken(root, since="HEAD~2") == [("AGENTS.md", "compute_total")]
+
+
+def test_another_mention_of_a_name_that_was_lost_already_is_shown_where_the_branch_wrote_it(make_repo):
+    root = make_repo({"AGENTS.md": "- Prices come from `quote_basket`.\n", "shop.py": "def quote_basket(): ...\n"})
+    write(root, {"shop.py": "def quote_cart(): ...\n"})
+    commit(root)
+    write(root, {"AGENTS.md": read(root) + "- Test `quote_basket` first.\n"})
+    (result,) = audit_repo(root, AuditOptions(since="main")).open
+    assert (result.finding.line, result.text) == (2, "Test `quote_basket` first.")
+    assert [other.line for other in result.finding.related] == [1]

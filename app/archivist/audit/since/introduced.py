@@ -14,6 +14,7 @@ from archivist.audit.since.states import subject_at
 from archivist.audit.subject import Subject
 from archivist.base import git
 from archivist.base.encoding import split_lines
+from archivist.compare.secrets import mask
 
 
 def introduced_since(starts: Sequence[str], subject: Subject, report: Report) -> Report:
@@ -29,15 +30,16 @@ def _new_since(
     start: str, subject: Subject, results: Sequence[Result], asked: Sequence[Result]
 ) -> tuple[tuple[Result, ...], str]:
     """A recent cause proves nothing, since the entry may have been wrong before in another way. So audit `start`."""
-    is_old = _dating(start, subject, asked)
-    doubtful = [result for result in asked if not is_old(result)]
+    is_old, dated = _lines_at(start, subject, asked), _with_old_causes(start, subject, asked)
+    doubtful = [one for one in asked if not (one.key in dated and all(map(is_old, _places(one.finding))))]
     if not doubtful:
         return (), ""
     rules, renames = {result.finding.rule for result in doubtful}, _renames(start, subject)
     with subject_at(start, subject, renames) as then:
         earlier = run_in_full(_narrowed(then, doubtful), sorted(rules), with_fixes=False)
     new = {result.key for result in unmatched(results, earlier.results, renames)}
-    return tuple(result for result in doubtful if result.key in new), earlier.error
+    fresh = (_at_new_line(one, is_old) if one.key in dated else one for one in doubtful if one.key in new)
+    return tuple(fresh), earlier.error
 
 
 def _narrowed(then: Subject, results: Sequence[Result]) -> Subject:
@@ -53,17 +55,10 @@ def _narrowed(then: Subject, results: Sequence[Result]) -> Subject:
     )
 
 
-def _dating(start: str, subject: Subject, results: Sequence[Result]) -> Callable[[Result], bool]:
-    """A test that needs no second audit: a fault is old if its cause and its lines are."""
-    root, dated = subject.tree.root, [result.finding for result in results if result.finding.cause]
-    if not dated:
-        return lambda _: False
-    recent = {"", *git.run(root, "rev-list", f"{start}..{subject.tree.head}").decode().split()}
-    paths = {place.path for finding in dated for place in _places(finding)}
-    blobs = git.read_blobs(root, [start], paths)
-    # A path that went long ago may have passed as shorthand for a namesake until now.
-    gone = git.split_paths(git.run(root, "ls-tree", "-r", "-t", "-z", "--name-only", start))
-    lost_names = {posixpath.basename(path) for path in set(gone) - subject.tree.files - subject.tree.folders}
+def _lines_at(start: str, subject: Subject, results: Sequence[Result]) -> Callable[[Location], bool]:
+    """Tells whether `start` had a line of one of these faults."""
+    paths = {place.path for result in results if result.finding.cause for place in _places(result.finding)}
+    blobs = git.read_blobs(subject.tree.root, [start], paths)
 
     @cache
     def old_lines(path: str) -> set[int]:
@@ -73,13 +68,34 @@ def _dating(start: str, subject: Subject, results: Sequence[Result]) -> Callable
         added = Counter(lines) - then
         return {number for number, line in enumerate(lines, 1) if line not in added}
 
-    def is_old(result: Result) -> bool:
-        finding = result.finding
-        if not finding.cause or finding.cause.commit in recent or posixpath.basename(finding.about) in lost_names:
-            return False
-        return all(place.line in old_lines(place.path) for place in _places(finding))
+    return lambda place: place.line in old_lines(place.path)
 
-    return is_old
+
+def _with_old_causes(start: str, subject: Subject, results: Sequence[Result]) -> set[str]:
+    """The keys of those whose cause came before `start`."""
+    root, dated = subject.tree.root, [(result, cause) for result in results if (cause := result.finding.cause)]
+    if not dated:
+        return set()
+    recent = {"", *git.run(root, "rev-list", f"{start}..{subject.tree.head}").decode().split()}
+    # A path that went long ago may have passed as shorthand for a namesake until now.
+    gone = git.split_paths(git.run(root, "ls-tree", "-r", "-t", "-z", "--name-only", start))
+    lost_names = {posixpath.basename(path) for path in set(gone) - subject.tree.files - subject.tree.folders}
+    return {
+        result.key
+        for result, cause in dated
+        if cause.commit not in recent and posixpath.basename(result.finding.about) not in lost_names
+    }
+
+
+def _at_new_line(result: Result, is_old: Callable[[Location], bool]) -> Result:
+    """An old fault that has spread is shown at the mention that is new."""
+    finding = result.finding
+    own = Location(finding.path, finding.line, result.text)
+    new = next((other for other in finding.related if other.path == own.path and not is_old(other)), None)
+    if new is None or not is_old(own):
+        return result
+    related = (own, *(other for other in finding.related if other != new))
+    return replace(result, finding=replace(finding, line=new.line, related=related), text=mask(new.text), edit=None)
 
 
 def _places(finding: Finding) -> tuple[Location, ...]:

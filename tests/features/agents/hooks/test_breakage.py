@@ -73,7 +73,7 @@ def test_a_renamed_name_and_a_changed_value_are_told_with_each_line(chat_with, r
     write(repo, {"shop.py": "MAX_RETRIES = 5\n\ndef sum_total():\n    pass\n"})
     assert sorted(turn(chat).split("\n")[1:-1]) == [
         "- AGENTS.md:1, AGENTS.md:2, about `compute_total`",
-        "- AGENTS.md:3, about `MAX_RETRIES 3`",
+        "- AGENTS.md:3, about `MAX_RETRIES`",
     ]
 
 

@@ -43,7 +43,9 @@ def own_faults(root: Path, start: str, commits: Collection[str], known: Collecti
     faults: dict[str, Fault] = {}
     for result in sorted(waiting, key=lambda result: subject.memory.is_on_demand(result.finding.path)):
         finding = result.finding
-        fault = faults.setdefault(_id(result), Fault(_id(result), [], mask(finding.about)))
+        # A value's finding is about its name and the number.
+        about = finding.about.rpartition(" ")[0] if finding.rule == "stale-value" else finding.about
+        fault = faults.setdefault(_id(result), Fault(_id(result), [], mask(about)))
         places = [(finding.path, finding.line), *((other.path, other.line) for other in finding.related)]
         fault.places.extend((mask(path), line) for path, line in places)
     return list(faults.values())
