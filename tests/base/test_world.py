@@ -46,6 +46,16 @@ def test_any_way_of_looking_is_noted(tmp_path, look):
     assert not Fingerprint(record.answers).is_current()
 
 
+@pytest.mark.parametrize("path", ["new", "absent/new", "folder/new", "folder/absent/new", "link", "link/new"])
+def test_a_listing_spares_only_the_questions_that_it_answers(tmp_path, path):
+    write(tmp_path, {"repo/folder/file": ""})
+    (tmp_path / "repo/link").symlink_to("../outside")
+    record = recorded(lambda: (world.listdir(tmp_path / "repo"), world.exists(tmp_path / "repo" / path)))
+    assert len(record.questions) == 1 + path.startswith(("folder", "link"))
+    (tmp_path / "repo" / path).resolve().mkdir(parents=True)
+    assert not record.is_current()
+
+
 def test_a_link_that_leads_nowhere_is_missed_when_it_goes(tmp_path):
     (tmp_path / "link").symlink_to("nowhere")
     record = recorded(lambda: world.lexists(tmp_path / "link"))

@@ -18,6 +18,7 @@ Status = tuple[int, ...]
 _LARGEST_HASHED = 16 * 2**20
 _SECOND = 10**9
 _TICK = 30 * 10**6  # The clock that stamps files lags by up to 10 ms, and some file systems round as much again.
+_FAILED = "!"  # Begins the answer to a question that raised an error.
 _NO_SOURCE = ""  # Of a variable and of the date, which are always asked again.
 
 
@@ -30,6 +31,7 @@ class Fingerprint:
         self.mentioned: set[str] = set()
         self.checkouts: set[str] = set()  # Where git was run.
         self._asked: set[Question] = set()
+        self._listed: set[str] = set()
         self._noted: dict[str, list[tuple[str, str, str]]] = {}  # What `finish` makes `answers` of.
         self._statuses: dict[str, int] = {}  # The hash of that at which a source's answers are known to hold.
         self._read_at: dict[str, Status] = {}  # Of each file and folder, just before the work read it.
@@ -44,12 +46,24 @@ class Fingerprint:
         if (kind, name) in self._asked:
             return
         self._asked.add((kind, name))
+        if kind == "type" and self._is_shown_by_a_listing(name):
+            return
         source = _source_of(kind, name)
         if source not in self._noted and _can_be_trusted(source, status := _status(source)):
             self._statuses[source] = hash(status)
         if source == name and kind in ("content", "listing") and source not in self._read_at:
             self._read_at[source] = _status(source)
-        self._noted.setdefault(source, []).append((kind, name, _answer(kind, name)))
+        self._noted.setdefault(source, []).append((kind, name, answer := _answer(kind, name)))
+        if kind == "listing" and not answer.startswith(_FAILED):
+            self._listed.add(name)
+
+    def _is_shown_by_a_listing(self, path: str) -> bool:
+        """A listing gives the type of all but links, and shows that nothing lies below what is no folder."""
+        while (folder := os.path.dirname(path)) not in self._listed:
+            if folder == path or os.path.isdir(folder):
+                return False
+            path = folder
+        return not os.path.islink(path)
 
     def finish(self) -> None:
         """What changed during the work may have changed back, and then no answer would show what the work saw."""
@@ -61,7 +75,7 @@ class Fingerprint:
         listed = (name for kind, name in self._asked if kind == "listing" and name in above)
         self.folders = sorted(listed, key=lambda folder: (folder.count(os.sep), folder))
         self.answers = {source: json.dumps(noted) for source, noted in self._noted.items()}
-        self.mentioned, self._asked, self._noted, self._read_at = set(), set(), {}, {}
+        self.mentioned, self._asked, self._listed, self._noted, self._read_at = set(), set(), set(), {}, {}
 
     def is_current(self) -> bool:
         return not self._is_torn and all(map(self._holds, self.answers))
@@ -107,7 +121,7 @@ def _answer(kind: str, name: str) -> str:
     try:
         return _digest(repr(_ANSWERS[kind](name)).encode())
     except (OSError, ValueError, RecursionError) as error:
-        return f"!{getattr(error, 'errno', None)}"
+        return f"{_FAILED}{getattr(error, 'errno', None)}"
 
 
 def _digest(data: bytes) -> str:
@@ -138,7 +152,7 @@ def _content(path: str) -> object:
 
 def _listing(path: str) -> object:
     with os.scandir(path) as listing:
-        children = sorted((child.name, child.is_symlink(), child.is_dir(follow_symlinks=False)) for child in listing)
+        children = sorted((child.name, child.is_symlink() or (child.is_dir(), child.is_file())) for child in listing)
     return os.stat(path).st_mode, children
 
 
