@@ -74,6 +74,12 @@ async function fetchAndMerge() {
   document.dispatchEvent(new Event("page-changed"));
 }
 
+// A cause's lines stay in the order of their files, whichever broke first.
+function putInTurn(item, list, order) {
+  const later = order.slice(order.indexOf(item.id) + 1).map((id) => document.getElementById(id));
+  later.find((other) => other?.parentElement === list)?.before(item);
+}
+
 // `fresh` is missing for a cause that has gone.
 function mergeList(list, fresh, anchor) {
   const isCause = list.matches(".cause");
@@ -99,6 +105,7 @@ function mergeList(list, fresh, anchor) {
   }
   list[list.dataset.liveList](...added.filter((item) => !item.matches("[data-leads]")));
   list.prepend(...added.filter((item) => item.matches("[data-leads]")));
+  if (isCause) [...added].reverse().forEach((item) => putInTurn(item, list, [...wantedIds]));
   added.forEach((item) => htmx.process(item));
   if (!fresh && !list.querySelector(".card")) removeUnlessHolding(list, anchor);
 }

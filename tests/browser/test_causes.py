@@ -44,6 +44,7 @@ def test_one_key_takes_all_of_a_commits_fixes_and_one_undoes_them(page, serve, b
 
 def test_a_line_is_dismissed_or_edited_alone_and_the_rest_are_accepted(page, serve, broken):
     visit(page, f"{serve(broken).url}/findings")
+    expect(page.locator(".culprit.current")).to_be_visible()
     for key in "jr":
         page.keyboard.press(key)
     expect(page.locator(".culprit button")).to_be_hidden()
@@ -79,6 +80,16 @@ def test_a_deleted_file_shows_before_any_commit_and_goes_when_it_is_back(page, s
     expect(page.locator(".finding")).to_have_count(2)
     write(repo, CODE)
     expect(page.locator(".cause")).to_have_count(0)
+
+
+def test_a_line_that_breaks_later_takes_its_place_on_the_card(page, serve, repo):
+    visit(page, f"{serve(repo).url}/findings")
+    places = page.locator(".finding [data-key=o]")
+    (repo / "src/tax.py").unlink()
+    expect(places).to_have_text(["AGENTS.md:4", "API/AGENTS.md:1"])
+    (repo / "src/cart.py").unlink()
+    expect(places).to_have_text(["AGENTS.md:3", "AGENTS.md:4", "AGENTS.md:5", "API/AGENTS.md:1"])
+    expect(page.locator(".culprit .told").first).to_contain_text("cart.py")
 
 
 def test_a_renamed_class_shows_before_any_commit_and_goes_when_it_is_back(page, serve, make_repo):

@@ -80,7 +80,9 @@ def test_the_json_gives_each_finding_its_cause(cli, repo):
     commit(repo)
     (repo / "lib/tax.py").unlink()
     findings = json.loads(cli("audit", repo, "--format", "json", status=1).stdout)["findings"]
-    causes = {one["line"]: one["cause"] for one in findings if one["path"] == "AGENTS.md"}
+    causes = {
+        one["line"]: one["cause"] for one in findings if (one["path"], one["rule"]) == ("AGENTS.md", "stale-path")
+    }
     assert causes[3] == {"commit": moved, "date": date}
     assert causes[5] == {"commit": None, "date": None}
     assert next(one["cause"] for one in findings if one["rule"] == "conflict") is None
@@ -96,3 +98,18 @@ def test_a_proposed_fix_of_several_entries_is_one_card(serve, repo, home):
     client.post("/causes/fix", data={"fixes": fixes_on(client)})
     inbox = client.get("/").text
     assert (inbox.count("another reviewer must accept it"), inbox.count("2 entries together")) == (3, 1)
+
+
+def test_the_json_lists_a_skill_after_the_instructions_of_a_folder(cli, repo):
+    git(repo, "reset", "--hard", "HEAD~")
+    write(repo, {"api/AGENTS.md": "- Prices come from `src/cart.py`.\n"})
+    commit(repo)
+    git(repo, "mv", "src", "lib")
+    commit(repo)
+    findings = json.loads(cli("audit", repo, "--json", status=1).stdout)["findings"]
+    assert [one["path"] for one in findings] == [
+        "AGENTS.md",
+        "AGENTS.md",
+        "api/AGENTS.md",
+        ".agents/skills/pay/SKILL.md",
+    ]

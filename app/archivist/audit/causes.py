@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from archivist.audit.finding import WORK_TREE, Cause, Excerpt, Finding, Result, Severity
+from archivist.memory.kinds import ON_DEMAND_KINDS, kind_of
 
 Proof = Excerpt | str  # Lines of the diff or, as for a path that moved, a sentence.
 
@@ -39,12 +40,14 @@ def by_cause(results: Iterable[Result]) -> list[Group]:
     members: dict[Cause | str, list[Result]] = defaultdict(list)
     for result in results:
         members[blamed(result) or result.key].append(result)
-    groups = (Group(blamed(some[0]), tuple(sorted(some, key=_place))) for some in members.values())
+    groups = (Group(blamed(some[0]), tuple(sorted(some, key=place_of))) for some in members.values())
     return sorted(groups, key=lambda group: group.rank)
 
 
-def _place(result: Result) -> tuple[bool, str, int]:
-    return not result.is_always_loaded, result.finding.path, result.finding.line
+def place_of(result: Result) -> tuple[bool, bool, str, int]:
+    """What is always loaded comes first, and what is loaded on demand last."""
+    path, line = result.finding.path, result.finding.line
+    return not result.is_always_loaded, kind_of(path) in ON_DEMAND_KINDS, path, line
 
 
 def proof_of(finding: Finding) -> Proof:

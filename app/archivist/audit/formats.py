@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from archivist import __version__
+from archivist.audit.causes import by_cause
 from archivist.audit.finding import Fix, Report, Result, Severity, finding_json
 from archivist.base.json_types import Json
 from archivist.compare.secrets import mask
@@ -25,7 +26,12 @@ def audit_json(reports: Sequence[Report]) -> Json:
             }
             for report in reports
         ],
-        "findings": [result_json(report, result) for report in reports for result in report.open],
+        "findings": [
+            result_json(report, result)
+            for report in reports
+            for group in by_cause(report.open)
+            for result in group.results
+        ],
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import dedent
 
-from archivist.audit.causes import Group, Proof, blamed, by_cause, proof_of
+from archivist.audit.causes import Group, Proof, blamed, by_cause, place_of, proof_of
 from archivist.audit.finding import Cause, Excerpt, Location
 from archivist.base.memo import Memo
 from archivist.compare.diff import Hunk, diff_texts
@@ -76,6 +76,7 @@ def cards_of(page: Iterable[Found]) -> list[CauseCard | FindingCard]:
 
 def _cause_card(cause: Cause, members: list[Found]) -> CauseCard:
     """It says each thing once, though one fix may mend several of its lines, and one hunk prove several."""
+    members = sorted(members, key=lambda found: (place_of(found.result), found.result.rank))
     repo, findings = members[0].repo, [found.result.finding for found in members]
     drawn = {_name(finding.default_fix.drafts[0]) for finding in findings if finding.default_fix}
     cards, advised = [], set[str]()
