@@ -243,6 +243,17 @@ def test_invisible_characters(plain, audit):
     assert read(root).startswith("\ufeff- Be kind\r\n- Run make\r\n")
 
 
+def test_a_scope_for_run_time_folders_or_in_another_case_is_no_warning(make_repo, audit):
+    rules = {f".claude/rules/{name}.md": f"---\npaths: '**/{name}/**'\n---\n- a\n" for name in ("fares", "scratch")}
+    root = make_repo({**rules, "src/Fares/a.ts": "", ".gitignore": "scratch/\n"})
+    assert places(audit(root, "dead-scope")) == [("hint", ".claude/rules/fares.md", 2)]
+
+
+def test_a_byte_of_garbled_text_is_a_hint(plain, audit):
+    [finding] = audit(plain({"AGENTS.md": "- Say â\x9d“ to ask\n"}), "invisible-character")
+    assert (finding.severity, finding.fixes) == ("hint", ())
+
+
 def test_an_invisible_character_that_the_text_names_is_an_example(plain, audit):
     root = plain({"AGENTS.md": "- A zero-width space splits fer\u200bry\n- So does U+202E in fer\u202ery\n"})
     findings = audit(root, "invisible-character")

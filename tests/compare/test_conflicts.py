@@ -150,6 +150,10 @@ def test_only_an_order_contradicts_a_ban(other):
     assert verdict(other, "Never run `git push`.") is None
 
 
+def test_a_ban_on_a_verb_is_no_sure_ban_on_its_noun():
+    assert verdict("Don't test the module.", "Each fare needs three tests.") != "certain"
+
+
 def test_a_description_or_a_label_contradicts_nothing_of_its_own_sort():
     assert verdict("The scheduler doesn't retry jobs.", "Retry jobs.") is None
     assert verdict("Database: SQLite", "Database: Postgres") is None

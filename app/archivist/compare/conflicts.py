@@ -81,6 +81,8 @@ def _judge_acts(wish: Claim, ban: Claim) -> _Doubt:
     is_special_case = wish.stance is Stance.ALLOWS and ban.force is not Force.ABSOLUTE
     # A ban on `cargo test` may not mean `cargo test --doc`.
     is_variant = any(term.startswith(f"{banned} ") for banned in ban.terms if " " in banned for term in more)
+    # A ban that comes to a bare verb, as "Don't test the framework" does, is not one on each use of its noun.
+    is_variant |= bool(more) and ban.terms == {ban.verb} and not (wish.verb or wish.topic)
     return _Doubt.SOME if is_variant or (more and is_special_case) else _Doubt.NONE
 
 

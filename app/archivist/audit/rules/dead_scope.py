@@ -113,7 +113,7 @@ def _matches_nothing(subject: Subject, scope: Scope, above: str) -> bool:
     globs = [part for glob in scope.globs for part in dict.fromkeys((glob, *glob.split()))]
     if any(matches_any(glob, paths) or matches_any(glob, subject.tree.files) for glob in globs):
         return False
-    if subject.derived(Ground).is_ignored(filter(None, map(_fixed_part, globs))):
+    if subject.derived(Ground).is_ignored(filter(None, (_fixed_part(glob.removeprefix("**/")) for glob in globs))):
         return False  # Output that is not built yet.
     unlisted = subject.derived(_ignored)
     return not any(matches_any(glob, unlisted) or _leads_out_of_sight(subject, glob, unlisted) for glob in globs)
@@ -178,6 +178,9 @@ def _unmatched(subject: Subject, file: MemoryFile, agent: str, scope: Scope, abo
     can_be_chosen = agent != "claude" and bool(described and described.values)
     # A rule for a kind of file that the repo lacks, unlike one for a folder that is gone, may be waiting for its day.
     is_spare = can_be_chosen and not any("/" in glob.removeprefix("**/") for glob in scope.globs)
+    # Vendors do not say whether case counts.
+    files = [path.lower() for path in subject.tree.files]
+    is_spare |= any(matches_any(glob.lower(), files) for glob in scope.globs)
     named = " or ".join(f"`{glob}`" for glob in scope.globs[:5])
     effect = "is never attached by itself" if can_be_chosen else "never loads"
     return Finding(
@@ -201,7 +204,8 @@ A scoped rule loads only when the agent works on a matching file: `paths` for Cl
 for Copilot. After `src/api/` is renamed, a rule for `src/api/**` is never seen again.
 
 The rule also finds files that an agent passes over for their names, such as a `.md` file in `.cursor/rules/`, unless
-another memory file points to them. A Cursor or Copilot rule with no front matter is a hint.
+another memory file points to them. A Cursor or Copilot rule with no front matter is a hint, and so is a scope that
+would match in another case of letters.
 
 While another of the rule's globs matches, it reports only one whose folder was renamed or deleted since the glob was
 written. It leaves alone a glob for git-ignored files, and one that leads into a submodule or out of the repo.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from archivist.audit.finding import Finding, Fix, Severity
 from archivist.audit.passages import Passage
-from archivist.audit.repeats.clusters import Cluster, find_clusters, paraphrases_of
+from archivist.audit.repeats.clusters import Cluster, Member, find_clusters, paraphrases_of
 from archivist.audit.repeats.index import Candidate, RuleIndex, candidate_for
 from archivist.audit.repeats.matching import match
 from archivist.audit.repeats.sections import Copy, find_copies
@@ -13,6 +13,7 @@ from archivist.audit.subject import Rule, Subject
 from archivist.compare.duplicates import Likeness, Repeat, judge_duplicate
 from archivist.compare.statement import Statement
 from archivist.review.draft import digest
+from archivist.review.locate import entries_under
 
 ID = "duplicate"
 _MOST_NAMED = 3
@@ -146,7 +147,15 @@ def _choices(clusters: list[Cluster]) -> list[Cluster]:
     for cluster in clusters:
         if cluster.removable:
             places.setdefault((cluster.keeper.path, cluster.keeper.statement), cluster)
-    return list(places.values())[:_MOST_NAMED]
+    tidy = [cluster for cluster in places.values() if not any(map(_fills_its_section, cluster.removable))]
+    return (tidy or list(places.values()))[:_MOST_NAMED]
+
+
+def _fills_its_section(member: Member) -> bool:
+    """So that deleting it would leave a heading with nothing under it."""
+    passage = member.candidate.passage
+    heading = passage.entry.heading
+    return heading is not None and heading.level > 1 and len(entries_under(passage.document, heading)) == 1
 
 
 def _merge(cluster: Cluster) -> Fix:

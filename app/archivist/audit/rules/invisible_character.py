@@ -23,6 +23,7 @@ _FLAG = re.compile(r"\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # Such as
 # How a sample of Markdown shows a code fence without closing its own.
 _ESCAPED_FENCE = re.compile(r"(?m)^[ \t>]*+[\u200b-\u200d\u2060]?(?:`[\u200b-\u200d\u2060]?){2}`")
 _EMPTY_LINK = re.compile(r"\[\u200b\]\(")  # A heading's anchor, as copied from a web page.
+_GARBLED = re.compile(r"(?<=[\xa0-\xff\u0152-\u02dc\u2013-\u2026\u20ac])[\x80-\x9f]{1,3}")  # UTF-8, read as Latin-1.
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
 
@@ -63,16 +64,18 @@ def _in_document(document: Document) -> Iterator[Finding]:
         count = "an invisible character" if len(hidden) == 1 else f"{len(hidden):,} invisible characters"
         spelled = "".join(chr(code) for character in hidden if 0x20 <= (code := ord(character) - _TAG_BASE) < 0x7F)
         severity = Severity.HINT if len(_EMPTY_LINK.findall(line)) == len(hidden) else _severity(hidden)
-        is_shown = severity is not Severity.ERROR and passage is not None and _is_named_in(passage, hidden)
+        is_garbled = sum(map(len, _GARBLED.findall(line))) == len(hidden)
+        is_named = severity is not Severity.ERROR and passage is not None and _is_named_in(passage, hidden)
+        is_kept = is_garbled or is_named  # Taking it out would mend nothing.
         yield Finding(
             RULE.id,
-            Severity.HINT if is_shown else severity,
+            Severity.HINT if is_kept else severity,
             document.path,
             number,
             f"This line has {count}, which an agent reads and a reviewer cannot see.",
             f"They spell {excerpt(spelled, 200)}." if spelled else f"{kinds}, from column {places[0] + 1}.",
             about=kinds,
-            fixes=(fixed[passage],) if passage and not is_shown else (),
+            fixes=(fixed[passage],) if passage and not is_kept else (),
             advice="" if passage else "Remove it in an editor that shows invisible characters.",
         )
 
@@ -105,8 +108,8 @@ RULE = Rule(
     """\
 Unicode tags can spell a whole instruction that no editor or diff shows, and direction overrides make text read
 differently from how it is stored. Those are errors, and the finding shows what the tags spell. A zero-width space,
-which breaks a command or a path, is a warning. A soft hyphen or the like is a hint, and so is an example of a character
-that its entry, lead-in or heading names.
+which breaks a command or a path, is a warning. A soft hyphen or the like is a hint, and so are a byte of wrongly
+decoded text and an example of a character that its entry, lead-in or heading names.
 
 It leaves alone a byte-order mark, the joiners inside emoji and flags, and the marks that Arabic, Hebrew and Indic
 scripts need. It also leaves alone the zero-width character with which a sample escapes a code fence.
