@@ -175,3 +175,31 @@ def test_a_statement_written_after_the_change_is_not_held_to_an_earlier_one(make
     write(root, {"AGENTS.md": "- List crates with the script, since `crates/fx_*/` matches nothing\n"})
     commit(root)
     assert audit(root) == []
+
+
+def test_a_line_that_the_deleting_commit_wrote_is_meant(make_repo):
+    root = make_repo({"AGENTS.md": "- Trials are in `lib/trials/`.\n", **code("lib/trials/a.py", "lib/b.py")})
+    write(root, {"AGENTS.md": "- Trials are in `lib/trials/`. Empty for now.\n"})
+    remove(root, "lib/trials")
+    assert audit(root) == []
+
+
+def test_a_scoped_package_is_no_import(make_repo):
+    root = make_repo({"AGENTS.md": "- We use @ferry/fares.js and follow @guides/style.md\n"})
+    assert [finding.about for finding in audit(root)] == ["guides/style.md"]
+
+
+def test_data_that_was_renamed_with_another_path_is_not_spared(make_repo):
+    files = {"AGENTS.md": "- Edit `a.py` and `b.txt`\n", "build.sh": "cp deps/b.txt b.txt\n"}
+    root = make_repo({**files, **code("a.py", "b.txt")})
+    git(root, "mv", "a.py", "c.py")
+    move(root, "b.txt", "d.txt")
+    assert [finding.severity for finding in audit(root)] == ["warning", "warning"]
+
+
+def test_a_file_that_moved_with_its_package_keeps_its_way_of_writing_paths(make_repo):
+    root = make_repo({"AGENTS.md": "- See `src/a.py`\n", **code("src/a.py", "src/c.py")})
+    (root / "app").mkdir()
+    git(root, "mv", "AGENTS.md", "src", "app")
+    move(root, "app/src/a.py", "app/src/b.py")
+    assert [fixed(finding) for finding in audit(root)] == ["See `src/b.py`"]

@@ -78,6 +78,10 @@ class Setting:
         said = (self.passage.path, reference.line, reference.written)
         return not self.passage.is_proposed and self.ground.witness.was_said_before(cause, *said)
 
+    def was_written_by(self, cause: Cause, line: int) -> bool:
+        origin = self.ground.witness.since(self.passage.path, line)
+        return origin is not None and origin.commit == cause.commit
+
     def is_older_than(self, cause: Cause, line: int) -> bool:
         """Whether it had the whole of this line."""
         return self.stood_before(cause, dict(self.passage.lines)[line].strip())

@@ -20,6 +20,9 @@ def sparing_run_time_files(tree: Tree, judged: Judged) -> Judged:
     doubtful = {verdict for setting, verdicts in judged for verdict in verdicts if _may_be_made(setting, verdict)}
     named = _named_in_code(tree, {verdict.reference.path for verdict in doubtful})
     spared = {verdict for verdict in doubtful if verdict.reference.path in named}
+    for _, verdicts in judged:  # What was renamed along with another of the entry's paths is the repo's own too.
+        causes = {v.cause for v in verdicts if v.severity is Severity.WARNING and v not in spared}
+        spared.difference_update(v for v in verdicts if v.successor and v.cause in causes)
     return [
         (setting, [replace(v, severity=setting.doubt) if v in spared else v for v in verdicts])
         for setting, verdicts in judged

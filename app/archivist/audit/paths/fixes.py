@@ -71,7 +71,10 @@ def _from_base(setting: Setting, verdict: PathVerdict, target: str) -> str | Non
     base = next((b for b in setting.bases(reference) if joined(b, reference.path) == verdict.path), verdict.base)
     if reference.form in (Form.LINK, Form.IMPORT) or reference.path.startswith("../") or reference.cwd:
         return posixpath.relpath(f"/{target}", f"/{base}")
-    return below(base, target) or below(setting.scope, target) or target
+    in_scope = below(setting.scope, target)
+    if in_scope and in_scope.partition("/")[0] == reference.path.partition("/")[0]:
+        return in_scope  # The memory file has moved with it.
+    return below(base, target) or in_scope or target
 
 
 def below(folder: str, path: str) -> str | None:

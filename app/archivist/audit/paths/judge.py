@@ -8,7 +8,7 @@ from archivist.audit.finding import Severity
 from archivist.audit.paths import wording
 from archivist.audit.paths.base_folders import Setting
 from archivist.audit.paths.index import PathIndex, folders_above, is_commonplace
-from archivist.audit.paths.reference import Form, Reference, extension, is_file_name
+from archivist.audit.paths.reference import Form, Reference, extension, is_code, is_file_name
 from archivist.audit.paths.repo_paths import Ground, joined
 from archivist.audit.paths.verdict import PathVerdict
 
@@ -132,6 +132,8 @@ def _may_tell_of_change(setting: Setting, verdict: PathVerdict) -> bool:
         return False
     if wording.is_forbidden(reference) or _names_successor(setting, verdict):
         return True
+    if not verdict.successor and setting.was_written_by(cause, reference.line):
+        return True  # Whoever deleted the thing saw this line, and kept its name.
     is_denial = wording.is_negative(reference, statement) and not setting.was_said_before(cause, reference)
     return is_denial or wording.may_tell_of_removal(reference, statement)
 
@@ -259,6 +261,8 @@ def _never_there(setting: Setting, reference: Reference, places: list[str]) -> P
     if reference.is_exact and is_real and not reference.written.startswith("/") and ".local." not in place:
         if reference.form is Form.IMPORT and (setting.is_on_demand or ground.now.ending_with(reference.path)):
             return None  # It may only mention a file. `broken-import` knows where an agent must load one.
+        if reference.form is Form.IMPORT and reference.path.count("/") == 1 and is_code(place) and not rooted:
+            return None  # A scoped package, such as `@solana/web3.js`.
         is_sure = not wording.may_be_example(reference, statement)
         return PathVerdict(reference, Severity.WARNING if is_sure else setting.doubt, places[0])
     if reference.form is Form.PROSE and (reference.is_bare or not reference.is_plain):
