@@ -117,6 +117,16 @@ def _can_be_trusted(source: str, status: Status) -> bool:
     return source != _NO_SOURCE and changed < time.time_ns() - _TICK - (0 if changed % _SECOND else 2 * _SECOND)
 
 
+def stamp(path: str) -> str:
+    """A file that could still change without a trace gets a stamp that it will never have again."""
+    try:
+        found = os.lstat(path)
+    except (OSError, ValueError):
+        return ""
+    status = found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino
+    return str(status if _can_be_trusted(path, status) else time.time_ns()) if stat.S_ISREG(found.st_mode) else ""
+
+
 def _answer(kind: str, name: str) -> str:
     try:
         return _digest(repr(_ANSWERS[kind](name)).encode())

@@ -107,6 +107,21 @@ def stat(path: AnyPath, *, follow_symlinks: bool = True) -> os.stat_result:
         return os.stat(path, follow_symlinks=follow_symlinks)
 
 
+def stamp(path: AnyPath) -> str:
+    """Differs after any change to a regular file, and is empty for anything else. It is not recorded."""
+    return fingerprint.stamp(os.fspath(path))
+
+
+def peek(path: AnyPath, limit: int) -> bytes:
+    """A file that has a `stamp`, or nothing if it is over the limit. It is not recorded: `note` what is relied on."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    try:
+        size = os.fstat(descriptor).st_size
+        return os.read(descriptor, size) if size <= limit else b""
+    finally:
+        os.close(descriptor)
+
+
 def scandir(folder: AnyPath) -> list[os.DirEntry[str]]:
     """Sorted by name. What a link leads to is not recorded: ask `isdir` or `isfile`."""
     with reading(folder, "listing"), os.scandir(folder) as listing:

@@ -1,7 +1,7 @@
 import pytest
 
 from archivist.audit.finding import WORK_TREE, Severity
-from archivist.audit.names import search
+from archivist.audit.names import history
 from archivist.audit.runner import run_audit
 from archivist.audit.stored import current_audit
 from archivist.audit.subject import open_subject
@@ -171,10 +171,10 @@ def test_history_is_not_searched_again_after_another_commit(changed, monkeypatch
     first = audit(root)
     write(root, {"a.ts": "3\n"})
     commit(root)
-    read, read_by_id = [], search.read_by_id
-    monkeypatch.setattr(search, "read_by_id", lambda root, blobs: read.extend(blobs) or read_by_id(root, blobs))
+    read, read_by_id = [], history.read_by_id
+    monkeypatch.setattr(history, "read_by_id", lambda root, blobs: read.extend(blobs) or read_by_id(root, blobs))
     assert audit(root) == first != []
-    assert len(read) == 1
+    assert not read
 
 
 def test_a_shallow_clone_says_what_it_could_not_check(changed, tmp_path):
@@ -297,3 +297,17 @@ def test_a_fix_spares_a_later_account(changed):
 )
 def test_a_local_namesake_or_a_placeholder_is_no_witness(changed, entry, code, count):
     assert len(warnings(changed(f"- {entry}\n", {"a.py": code}, {"a.py": "\n"}))) == count
+
+
+@pytest.mark.parametrize(("heading", "count"), [("Testing", 1), ("Design", 0)])
+def test_what_only_tests_had_counts_where_memory_speaks_of_tests(changed, heading, count):
+    root = changed(f"# {heading}\n\n{ORDER}", {"tests/pool.ts": POOL["pool.ts"]}, {"tests/pool.ts": "\n"})
+    assert len(audit(root)) == count
+
+
+def test_the_cause_is_the_change_that_took_the_last_copy(changed):
+    root = changed(ORDER, POOL, {"copy.ts": POOL["pool.ts"]})
+    for message, files in (("Drop the first", REMOVED), ("Drop the copy", {"copy.ts": "\n"})):
+        write(root, files)
+        commit(root, message)
+    assert [finding.cause.subject for finding in warnings(root)] == ["Drop the copy"]

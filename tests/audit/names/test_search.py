@@ -1,10 +1,10 @@
 import pytest
 
-from archivist.audit.names import search
+from archivist.audit.names.code import Finder
 from archivist.audit.names.mentions import mentions_of
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.subject import open_subject
-from tests.support import commit, write
+from tests.support import commit, git, write
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,39 @@ def test_a_new_commit_costs_only_the_files_that_it_changed(make_repo, monkeypatc
     CodeSearch(open_subject(root)).files_with(["part_1", "part_2"])
     write(root, {"1.py": "part_2 = 1\n"})
     commit(root)
-    read, read_by_id = [], search.read_by_id
-    monkeypatch.setattr(search, "read_by_id", lambda root, blobs: read.extend(blobs) or read_by_id(root, blobs))
+    searched = record_searches(monkeypatch)
     assert CodeSearch(open_subject(root)).files_with(["part_1", "part_2"]) == {"part_1": [], "part_2": ["1.py", "2.py"]}
-    assert len(read) == 1
+    assert searched == [b"part_2 = 1\n"]
+
+
+def test_line_ends_that_git_converts_are_no_change(make_repo):
+    root = make_repo({"a.py": "one\ntwo\n", "b.py": "one\n"})
+    write(root, {"a.py": "one\r\ntwo\r\n", "b.py": "two\r\n"})
+    search = CodeSearch(open_subject(root))
+    assert search.files_with(["two"]) == {"two": ["a.py", "b.py"]}
+    assert search.changed == ["b.py"]
+
+
+def test_code_outside_a_sparse_checkout_is_read_from_git(make_repo):
+    root = make_repo({"web/a.py": "one\n", "api/b.py": "two\n"})
+    git(root, "sparse-checkout", "set", "web")
+    assert CodeSearch(open_subject(root)).files_with(["two"]) == {"two": ["api/b.py"]}
+
+
+def test_nothing_is_read_through_a_link(make_repo, tmp_path):
+    root = make_repo({"web/a.py": "one\n"})
+    (root / "web").rename(tmp_path / "outside")
+    (root / "web").symlink_to(tmp_path / "outside")
+    assert CodeSearch(open_subject(root)).files_with(["one"]) == {"one": []}
+
+
+def record_searches(monkeypatch):
+    """The texts that are searched for any name."""
+    texts, names_in = [], Finder.names_in
+
+    def record(finder, data):
+        texts.extend([data] if finder._names else [])
+        return names_in(finder, data)
+
+    monkeypatch.setattr(Finder, "names_in", record)
+    return texts

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ from archivist.audit.names.history import Loss, NameHistory
 from archivist.audit.names.mentions import Mention, Use
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
+from archivist.audit.witness import Witness
 from archivist.base import git
 from archivist.compare.diff import replacements
 from archivist.memory.code_text import BLANK, without_code
@@ -24,30 +26,22 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _GIVEN_ID = re.compile(r"\b(?:id|name)=[\"']([^\"']+)|\{ ?#([\w-]+)")
 
 
-def lost_anchors(
-    subject: Subject, passages: Collection[Passage], is_proposed: bool
-) -> Iterator[tuple[Fate, list[Use]]]:
-    uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
+def lost_anchors(subject: Subject, passages: Collection[Passage]) -> Iterator[tuple[Fate, list[Use]]]:
+    uses: dict[tuple[str, str, str], list[Use]] = defaultdict(list)
     for passage in passages:
         for page, mention in _links_in(passage):
-            uses[passage.path, page + mention.name].append((passage, mention))
-    pages = {page: subject.tree.read_text(page) for page in {name.partition("#")[0] for _, name in uses}}
+            uses[passage.path, page, mention.name[1:]].append((passage, mention))
+    pages = {page: subject.tree.read_text(page) for page in {page for _, page, _ in uses}}
     anchors = {page: _anchors(text) for page, text in pages.items() if text is not None}
-    missing = defaultdict(list)
-    for path, name in uses:
-        page, _, anchor = name.partition("#")
-        if page in anchors and _folded(unquote(anchor)) not in anchors[page]:
-            missing[path].append(name)
+    for (_, page, anchor), its in uses.items():
+        if page not in anchors or (wanted := _folded(unquote(anchor))) in anchors[page]:
+            continue
+        if loss := subject.derived(NameHistory).loss_from(page, f"#{anchor}", partial(_has, wanted)):
+            yield _fate(subject, page, anchor, loss, pages[page] or ""), its
 
-    def existing(commit: str, names: Collection[str]) -> set[str]:
-        pairs = {name: name.split("#") for name in names}
-        had = {page: _anchors(_text_at(subject, commit, page)) for page in {page for page, _ in pairs.values()}}
-        return {name for name, (page, anchor) in pairs.items() if _folded(unquote(anchor)) in had[page]}
 
-    losses = subject.derived(NameHistory).losses(missing, existing, is_proposed) if missing else {}
-    for (path, name), loss in losses.items():
-        page, _, anchor = name.partition("#")
-        yield _fate(subject, page, anchor, loss, pages[page] or ""), uses[path, name]
+def _has(anchor: str, page: bytes) -> bool:
+    return anchor in _anchors(page.decode("utf-8-sig", "replace"))
 
 
 def _links_in(passage: Passage) -> Iterator[tuple[str, Mention]]:
@@ -61,7 +55,7 @@ def _links_in(passage: Passage) -> Iterator[tuple[str, Mention]]:
 
 def _fate(subject: Subject, page: str, anchor: str, loss: Loss, now: str) -> Fate:
     """A heading was renamed if another of its level stands on its very line."""
-    old = _outline(_text_at(subject, loss.before, page))
+    old = _outline(_text_at(subject, subject.derived(Witness).just_before(loss.cause), page))
     new = _outline(_text_at(subject, loss.cause.commit, page) if loss.cause.commit else now)
     index = next((at for at, line in enumerate(old) if _folded(unquote(anchor)) in _anchors(line)), None)
     fate = Fate(f"#{anchor}", loss, LostLine(page, "" if index is None else old[index]), Sign.DEFINED)

@@ -9,6 +9,23 @@ from archivist.base import git
 _BATCH_BYTES = 16 * 2**20
 
 
+def replaced_blobs(root: Path, steps: list[str]) -> list[dict[str, str]]:
+    """For each step, the files that it changed or deleted, with their old blobs. None at all if git cannot say.
+
+    A step is a commit, or a commit and the one to compare it with.
+    """
+    listing = ("diff-tree", "--stdin", "--always", "-r", "-z", "--no-renames", "--diff-filter=DMT")
+    output, is_complete = git.attempt(root, *listing, stdin=git.join_lines(steps)) if steps else (b"", True)
+    found: list[dict[str, str]] = []
+    fields = iter(git.split_paths(output) if is_complete else ())
+    for field in fields:
+        if not field.startswith(":"):
+            found.append({})
+        elif (path := next(fields)) and field.startswith(":100"):  # Not a link or a submodule.
+            found[-1][path] = field.split(" ")[2]
+    return found
+
+
 def read_by_id(root: Path, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """One that is too large to be code is given as empty. One that this clone lacks is left out."""
     if not blobs:

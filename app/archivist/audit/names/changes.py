@@ -12,13 +12,14 @@ from archivist.audit.names.history import Loss
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.paths.renames import renames_in, uncommitted_renames
 from archivist.audit.subject import Subject
-from archivist.base import cache, git
+from archivist.audit.witness import Witness
+from archivist.base import git
 from archivist.compare.diff import replacements
 
-_MOST_FILES = 200
 _MOST_LINES = 20  # Of one file.
 _NEAR_LINES = 20
 _WIDEST = 400
+_MATCHING_STEPS = 20_000  # So few that a long file is first cut at the lines that it has only once.
 _ALIKE = 0.7
 
 
@@ -33,29 +34,18 @@ class LostLine:
     is_in_place: bool = False  # No line came or went beside it.
 
 
-def holders_before(subject: Subject, name: str, loss: Loss) -> list[str]:
-    """The files that had a name just before a change, up to a limit."""
-    search, key = subject.derived(CodeSearch), [str(subject.tree.root), loss.before, name]
-    paths: list[str] | None = cache.load("name-holders", key)
-    if paths is None:
-        paths = search.files_at(loss.before, [name])[name][:_MOST_FILES]
-        if not search.lacking:
-            cache.save("name-holders", key, paths)
-    return paths
-
-
 def lost_lines(subject: Subject, name: str, loss: Loss) -> list[LostLine]:
     tree, search, commit = subject.tree, subject.derived(CodeSearch), loss.cause.commit
-    paths = holders_before(subject, name, loss)
-    moves = (renames_in(tree, commit) if commit else uncommitted_renames(tree, search.versions_at(loss.before))).found
-    olds = git.read_blobs(tree.root, [loss.before], paths)
-    news = git.read_blobs(tree.root, [commit], [moves.get(path, path) for path in paths])
+    moves = (renames_in(tree, commit) if commit else uncommitted_renames(tree, search.committed)).found
+    olds = git.read_blobs(tree.root, [subject.derived(Witness).just_before(loss.cause)], loss.paths)
+    news = git.read_blobs(tree.root, [commit], [moves.get(path, path) for path in loss.paths])
     lines: list[LostLine] = []
     for (_, path), old in olds.items():
         moved = moves.get(path, path)
-        new = news.get((commit, moved), b"") if commit else search.on_disk(moved)
+        on_disk = b"" if tree.commit else (tree.read_text(moved) or "").encode(errors="replace")
+        new = news.get((commit, moved), b"") if commit else on_disk
         # Generated code may have been taken out of git, and a file may have grown too large to be searched.
-        if Finder([name]).names_in(new) or (not tree.commit and Finder([name]).names_in(search.on_disk(moved))):
+        if any(map(Finder([name]).names_in, (new, on_disk))):
             return []
         lines += _compare(name, path, _lines(old), _lines(new))
     return lines
@@ -78,7 +68,7 @@ def _compare(name: str, path: str, old: list[str], new: list[str]) -> Iterator[L
     pieces = _pieces_like(name)
     known = set(pieces.findall("\n".join(old)))
     room = _MOST_LINES
-    for part in replacements([line.strip() for line in old], [line.strip() for line in new]):
+    for part in replacements([line.strip() for line in old], [line.strip() for line in new], _MATCHING_STEPS):
         for index in range(part.start, part.end):
             if room and whole(name).search(line := old[index]):
                 room -= 1

@@ -17,6 +17,8 @@ _NOT_CODE = re.compile(
     r"|[-.]lock\.(?:json|ya?ml)$|^(?:change(?:log|s)|history|news|release[-_]?notes|llms[\w-]*)(?:\.txt|\.html)?$"
     r"|^archivist\.toml$"
 )
+_TEST = re.compile(r"(?<![a-z])(?:(?:py|vi|conf)?test|specs?(?![a-z])|mock|e2e)|Test|TEST|Specs?(?![a-z])|Mock|测试")
+_FEW_NAMES = 16
 _OTHER_FOLDERS = SKIPPED_FOLDERS | {"cassettes"}
 _COMMENT = re.compile(rb"\n[ \t]*+(?://|/\*|\*[ /]|##?[ \t](?!define)|-- |<!--)[^\n]*+")
 _WORD = re.compile(r"\w+", re.ASCII)
@@ -31,6 +33,11 @@ def without_comments(data: bytes) -> bytes:
 def is_code(path: str) -> bool:
     *folders, name = path.split("/")
     return not _NOT_CODE.search(name.lower()) and _OTHER_FOLDERS.isdisjoint(folders) and not kind_of(path)
+
+
+def is_about_tests(text: str) -> bool:
+    """Of a path, a heading or an entry."""
+    return bool(_TEST.search(text))
 
 
 @lru_cache(maxsize=4096)
@@ -58,18 +65,23 @@ class Finder:
     """Looks for many names in one pass over a file. `git grep` takes many times as long."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._by_word: dict[bytes, list[tuple[str, set[bytes]]]] = defaultdict(list)
+        self._names = [name.encode() for name in names]
+        self._by_word: dict[bytes, list[tuple[str, set[bytes]]]] = defaultdict(list)  # By the longest word in each.
         self._words: set[bytes] = set()
-        for name in names:
-            words = [word.encode() for word in _WORD.findall(name)]
-            self._by_word[max(words, key=len, default=b"")].append((name, set(words)))
+        for name in self._names:
+            words = name.translate(_ONLY_WORDS).split()
+            self._by_word[max(words, key=len, default=b"")].append((name.decode(), set(words)))
             self._words.update(words)
 
     def names_in(self, data: bytes) -> list[str]:
-        if b"\0" in data[:8000]:
+        if b"\0" in data[:8000] or not self._may_have(data):
             return []
         data = without_comments(data)
         words = self._words.intersection(data.translate(_ONLY_WORDS).split())
         text = data.decode("latin-1")
         likely = (name for word in words for name, parts in self._by_word.get(word, ()) if parts <= words)
         return [name for name in likely if name.isidentifier() or (name in text and whole(name).search(text))]
+
+    def _may_have(self, data: bytes) -> bool:
+        """For a few names, a search for each is quicker than splitting the file into words."""
+        return len(self._names) > _FEW_NAMES or any(map(data.__contains__, self._names))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from archivist.audit.names.code import is_about_tests
+
 _WIDEST = 400
 _KEYWORDS = (
     r"class|def|defp|defn|defmodule|fn|fun|func|function|sub|proc|macro|macro_rules!|interface|protocol|trait|struct|enum"
     r"|record|object|actor|type|typealias|module|mod|namespace|const|let|var|val|static|define"
 )
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b|.*\b(?:require|import)\(")
-_TEST = re.compile(r"(?<![a-z])(?:test|spec|mock)|Test|Spec")
 _VARIABLE = re.compile(r"\s*(?:const|let|var|val) ")
 _INNER = re.compile(r"\s+(?:const|let|var|val|(?:async )?(?:function|def)) +(?:mut )?[a-z_]")
 _HOLDS_MEMBERS = re.compile(
@@ -45,7 +46,7 @@ def is_import(line: str) -> bool:
 
 def declares(name: str, path: str, line: str) -> bool:
     """As a class, function, type, constant or field, in the common forms of most languages."""
-    is_stand_in = _TEST.search(path) and _VARIABLE.match(line)
+    is_stand_in = is_about_tests(path) and _VARIABLE.match(line)
     return not is_stand_in and "override" not in line and _has_form(_DECLARATIONS, name, line)
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from archivist.audit.commit_log import CommitLog
-from archivist.audit.names.changes import LostLine, holders_before, lost_lines, successor_of
-from archivist.audit.names.code import spellings
+from archivist.audit.names.changes import LostLine, lost_lines, successor_of
+from archivist.audit.names.code import Finder, is_code, spellings
 from archivist.audit.names.definitions import declares, is_import, reads, sets
 from archivist.audit.names.history import Loss, Missing, NameHistory
 from archivist.audit.names.mentions import is_distinctive
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.subject import Subject
-from archivist.base import git
+from archivist.audit.witness import Witness
+from archivist.base import cache, git
 
 
 class Sign(Enum):
@@ -47,19 +48,20 @@ def stems(subject: Subject) -> set[str]:
 
 def fates_of(subject: Subject, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], Fate]:
     """By memory file and name. A name that the code never had while the file did has none."""
-    search = subject.derived(CodeSearch)
-
-    def existing(commit: str, names: Collection[str]) -> set[str]:
-        holders = search.files_at(commit, set(map(_literal, names)))
-        return {name for name in names if holders[_literal(name)]}
-
-    search.single_out([_literal(name) for names in missing.values() for name in names])
-    losses = subject.derived(NameHistory).losses(missing, existing, is_proposed)
+    literals = {(path, _literal(name)): in_tests for (path, name), in_tests in missing.items()}
+    found = subject.derived(NameHistory).losses(literals, is_proposed)
+    losses = {(path, name): loss for path, name in missing if (loss := found.get((path, _literal(name))))}
     distinct = dict.fromkeys((name, loss) for (_, name), loss in losses.items())
     fates = {pair: fate for pair in distinct if (fate := _fate(subject, *pair))}
-    gone_too = missing_among(subject, {fate.successor for fate in fates.values() if fate.successor})
+    gone_too = missing_among(subject, {fate.successor for fate in fates.values() if _may_be_gone_too(subject, fate)})
     fates |= {pair: replace(fate, successor="") for pair, fate in fates.items() if fate.successor in gone_too}
     return {(path, name): fates[name, loss] for (path, name), loss in losses.items() if (name, loss) in fates}
+
+
+def _may_be_gone_too(subject: Subject, fate: Fate) -> bool:
+    """A look at the file that gained the successor mostly spares a search of all the code."""
+    text = subject.tree.read_text(fate.proof.path) if fate.successor else None
+    return bool(fate.successor) and not Finder([fate.successor]).names_in((text or "").encode(errors="replace"))
 
 
 def _literal(name: str) -> str:
@@ -92,7 +94,17 @@ def _is_rename(subject: Subject, name: str, loss: Loss, lines: list[LostLine], r
         return False
     is_english = name[0].isalpha() and "-" in name  # Or a style's class.
     is_shown = (len(renamed) > 1 and not is_english) or any(sets(name, line.old) for line in renamed)
-    return is_shown and not (name.isidentifier() and holders_before(subject, renamed[0].successor, loss))
+    return is_shown and not (name.isidentifier() and _existed_before(subject, renamed[0].successor, loss))
+
+
+def _existed_before(subject: Subject, name: str, loss: Loss) -> bool:
+    root, before = subject.tree.root, subject.derived(Witness).just_before(loss.cause)
+    answer: bool | None = cache.load("name-existed", [before, name])
+    if answer is None:
+        output, _ = git.attempt(root, "grep", "-I", "-l", "-z", "-w", "-F", "--no-textconv", "-e", name, before, "--")
+        answer = any(is_code(found.partition(":")[2]) for found in git.split_paths(output))
+        cache.save("name-existed", [before, name], answer)
+    return answer
 
 
 def _may_be_in_submodule(subject: Subject, loss: Loss) -> bool:

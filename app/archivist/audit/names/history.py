@@ -1,85 +1,90 @@
 """The change that took a name away while a memory file had it."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache as remembered
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from archivist.audit.commit_log import CommitLog
 from archivist.audit.finding import WORK_TREE, Cause
-from archivist.audit.names.blobs import read_by_id
-from archivist.audit.names.code import whole
+from archivist.audit.names.blobs import read_by_id, replaced_blobs
+from archivist.audit.names.code import Finder, is_about_tests, whole
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
 from archivist.base import cache, git
 
 _KEPT_ANSWERS = 20_000
+_FOLLOWED_FILES = 8
+_MOST_FILES = 200
+_CHANGES_AT_ONCE = 50
 
-Missing = Mapping[str, Collection[str]]  # Names, by the memory file that has them.
-Existing = Callable[[str, Collection[str]], set[str]]  # Those of some names that existed at a commit.
+# By memory file and name: whether the file speaks of tests there. Half of all code is tests, which few entries mean.
+Missing = Mapping[tuple[str, str], bool]
+
+
+class _Question(NamedTuple):
+    commit: str
+    name: str
+    in_tests: bool = True  # Whether to search those too.
 
 
 @dataclass(frozen=True)
 class Loss:
     cause: Cause
-    before: str  # The commit just before, which still had the name.
+    paths: tuple[str, ...]  # The files that had the name just before, up to a limit.
 
 
 class NameHistory:
-    """Get it with `subject.derived(NameHistory)`. What a commit had never changes, so each answer is kept."""
+    """Get it with `subject.derived(NameHistory)`, and ask only about names that the code now lacks.
+
+    Such a name can only be in a version of a file that differs from today's, so no other is read. What a commit had
+    never changes, so each answer is kept.
+    """
 
     def __init__(self, subject: Subject) -> None:
-        self._tree = subject.tree
+        self._root, self._head = subject.tree.root, subject.tree.head or ""
         self._witness, self._log = subject.derived(Witness), subject.derived(CommitLog)
         self._search = subject.derived(CodeSearch)
-        self._key = [str(self._tree.root), *sorted(self._tree.cut_off)]
+        self._key = [str(self._root), *sorted(subject.tree.cut_off)]
+        self._saved = 0
+        self.lacking: set[str] = set()  # Blobs that were wanted, and that this clone does not hold.
 
-    def losses(self, missing: Missing, existing: Existing, is_proposed: bool = False) -> dict[tuple[str, str], Loss]:
+    def losses(self, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], Loss]:
         """For those of the names that existed while their file had them. A proposal's count as always in its file."""
-        known = dict(self._answers)
-        pairs = [(path, name) for path, names in missing.items() for name in names]
-        at_head = existing(self._tree.head or "", {name for _, name in pairs})
+        committed = self._search.committed
+        edited = {path: committed[path] for path in self._search.changed if path in committed}
+        questions = [_Question(self._head, name) for _, name in missing]
+        at_head = {name: paths for (_, name, _), paths in self._find({self._head: edited}, questions).items()}
         losses = {
-            (path, name): Loss(WORK_TREE, self._tree.head or "")
-            for path, name in pairs
-            if name in at_head and (is_proposed or self._mentions(self._tree.head or "", path, name))
+            (path, name): Loss(WORK_TREE, tuple(at_head[name]))
+            for path, name in missing
+            if name in at_head and (is_proposed or self._mentions(self._head, path, name))
         }
-        moments = self._moments(missing, is_proposed)
-        self._ask({pair: commits for pair, commits in moments.items() if pair[1] not in at_head}, existing)
-        for (path, name), commits in moments.items():
-            start = next((commit for commit in commits if self._answers.get(f"had {commit} {name}")), None)
-            if start and name not in at_head and (loss := self._loss_after(start, name, existing)):
-                losses[path, name] = loss
-        if self._answers != known and self._log.whole.is_complete:
-            latest = dict(list(self._answers.items())[-_KEPT_ANSWERS:])
-            cache.save("name-history", self._key, (latest, sorted(self._search.lacking)))
-        return losses
+        moments = self._moments([(path, name) for path, name in missing if name not in at_head], is_proposed)
+        asked = {pair: [_Question(one, pair[1], missing[pair]) for one in commits] for pair, commits in moments.items()}
+        held = self._holders([question for its in asked.values() for question in its])
+        starts = {pair: start for pair, its in asked.items() if (start := next(filter(held.get, its), None))}
+        ends = self._follow({start: held[start] for start in starts.values()})
+        self._save()
+        return losses | {pair: ends[start] for pair, start in starts.items() if start in ends}
 
-    def _loss_after(self, start: str, name: str, existing: Existing) -> Loss | None:
-        """For a name that existed at `start`, and does not at the last commit."""
-        root, head, key = self._tree.root, self._tree.head or "", f"lost {start} {name}"
-        found = self._answers.get(key, "").split()
-        # The log lacks merges, but spares git a walk back to the commit.
-        if not (found and (found[0] in self._log.whole.listings or git.is_ancestor(root, found[0], head))):
-            found = self._bisect(start, head, lambda commit: bool(existing(commit, [name])))
-            self._answers[key] = " ".join(found)
-        return Loss(self._log.causes(found[:1])[0], found[1]) if found else None
+    def loss_from(self, page: str, name: str, has: Callable[[bytes], bool]) -> Loss | None:
+        """For something that one file lacks now, such as a heading."""
+        if any(map(has, git.read_blobs(self._root, [self._head], [page]).values())):
+            return Loss(WORK_TREE, (page,))
+        commit = self._last_to_drop(name, [page], has)
+        self._save()
+        return Loss(self._log.causes([commit])[0], (page,)) if commit else None
 
-    @cached_property
-    def _answers(self) -> dict[str, str]:
-        """A partial clone's hold until it gains a file that it lacked."""
-        answers, lacking = cache.load("name-history", self._key) or ({}, [])
-        if any(read_by_id(self._tree.root, lacking)):
-            return {}
-        self._search.lacking.update(lacking)
-        return dict(answers)
+    # When a memory file had a name.
 
-    def _moments(self, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], list[str]]:
+    def _moments(self, pairs: list[tuple[str, str]], is_proposed: bool) -> dict[tuple[str, str], list[str]]:
         """By file and name, the last and the first commit to write the file with the name in it."""
-        writes = {path: self._commits_writing(path) for path in missing}
-        pairs = [(path, name) for path, names in missing.items() for name in names if writes[path]]
+        writes = {path: self._commits_writing(path) for path in {path for path, _ in pairs}}
+        pairs = [(path, name) for path, name in pairs if writes[path]]
         if is_proposed:
             return {(path, name): [writes[path][0], writes[path][-1]] for path, name in pairs}
         keys = {(path, name): f"written {writes[path][0]} {path} {name}" for path, name in pairs}
@@ -97,34 +102,94 @@ class NameHistory:
         return next((commit for commit in commits if self._mentions(commit, path, name)), "")
 
     def _mentions(self, commit: str, path: str, name: str) -> bool:
-        name = name[max(name.rfind("#"), 0) :]  # An anchor's name has its page, which links spell in many ways.
         return any(name in text and whole(name).search(text) for text in self._witness.texts_at(commit, path))
 
-    def _ask(self, moments: Mapping[tuple[str, str], list[str]], existing: Existing) -> None:
-        unasked = defaultdict(set)
-        for (_, name), commits in moments.items():
-            for commit in commits:
-                if f"had {commit} {name}" not in self._answers:
-                    unasked[commit].add(name)
-        for commit, names in unasked.items():
-            had = existing(commit, names)
-            self._answers |= {f"had {commit} {name}": "yes" if name in had else "" for name in names}
+    # When the code had it.
 
-    def _bisect(self, start: str, end: str, has: Callable[[str], bool]) -> list[str]:
-        """A commit that lacks it, and a parent that has it. A merge gives way to the commit on its branch."""
-        listing = ("rev-list", "--first-parent", "--parents", "--reverse", f"{start}..{end}", "--")
-        rows = [row.split() for row in git.attempt(self._tree.root, *listing)[0].decode().splitlines()]
-        if not rows:
-            return []
-        # Where `start` is on a branch, the main line gains the name only with its merge.
-        if rows[0][1:2] != [start]:
-            later = git.attempt(self._tree.root, "rev-list", "--ancestry-path", f"{start}..{end}", "--")[0].decode()
-            descendants = set(later.split())
-            rows = [row for row in rows if row[0] in descendants] or rows
-        commit, *parents = rows[bisect_left(rows, True, hi=len(rows) - 1, key=lambda row: not has(row[0]))]
-        for branch in (parent for parent in parents[1:] if not has(parent)):
-            fork = git.attempt(self._tree.root, "merge-base", parents[0], branch)[0].decode().strip()
-            begin = start if git.is_ancestor(self._tree.root, start, branch) else fork
-            if begin and has(begin) and (found := self._bisect(begin, branch, has)):
-                return found
-        return next(([commit, parent] for parent in parents if has(parent)), [])
+    def _follow(self, holders: dict[_Question, list[str]]) -> dict[_Question, Loss]:
+        """Follow a few files until they drop the name. If others have it by then, follow those."""
+        ends: dict[_Question, _Question] = {}
+        passed: set[tuple[_Question, str]] = set()  # On branches, two files may each seem to outlast the other.
+        while holders:
+            drops = {}
+            for start, paths in holders.items():
+                commit = self._last_to_drop(start.name, paths[:_FOLLOWED_FILES], Finder([start.name]).names_in)
+                if commit and (start, commit) not in passed:
+                    passed.add((start, commit))
+                    drops[start] = start._replace(commit=commit)
+            left = self._holders(drops.values())
+            holders = {start: left[drop] for start, drop in drops.items() if left[drop]}
+            ends |= {start: drop._replace(in_tests=True) for start, drop in drops.items()}
+        had = self._holders(ends.values(), just_before=True)
+        causes = {cause.commit: cause for cause in self._log.causes(end.commit for end in ends.values())}
+        return {start: Loss(causes[end.commit], tuple(had[end])) for start, end in ends.items() if had[end]}
+
+    def _last_to_drop(self, name: str, paths: Sequence[str], has: Callable[[bytes], object]) -> str:
+        changes = [change for change in self._log.whole.touching(*paths) if change.status != "A"]
+        if not changes:
+            return ""
+        key = f"dropped {changes[0].commit} {name} {paths}"
+        if key not in self._answers:
+            self._answers[key] = next(self._drops([(change.commit, change.path) for change in changes], has), "")
+        return str(self._answers[key])
+
+    def _drops(self, changes: list[tuple[str, str]], has: Callable[[bytes], object]) -> Iterator[str]:
+        for first in range(0, len(changes), _CHANGES_AT_ONCE):
+            some = changes[first : first + _CHANGES_AT_ONCE]
+            texts = git.read_versions(self._root, [*some, *((f"{commit}^", path) for commit, path in some)], False)
+            for commit, path in some:
+                if has(texts.get((f"{commit}^", path), b"")) and not has(texts.get((commit, path), b"")):
+                    yield commit
+
+    def _holders(self, questions: Collection[_Question], just_before: bool = False) -> dict[_Question, list[str]]:
+        """The files that had a name at a commit. Or those that had it just before, and that the commit changed."""
+        keys = {question: f"{'changed' if just_before else 'held'} {question}" for question in questions}
+        unasked = [question for question, key in keys.items() if key not in self._answers]
+        steps = {commit: commit if just_before else f"{self._head} {commit}" for commit, *_ in unasked}
+        listings = zip(steps, replaced_blobs(self._root, list(steps.values())), strict=False)
+        versions = {commit: {at: its[at] for at in filter(self._search.is_code, its)} for commit, its in listings}
+        found = self._find(versions, unasked)
+        self._answers |= {keys[one]: found.get(one, []) for one in unasked if one.commit in versions}
+        return {question: self._answers.get(key, []) for question, key in keys.items()}
+
+    def _find(
+        self, versions: Mapping[str, Mapping[str, str]], questions: Collection[_Question]
+    ) -> dict[_Question, list[str]]:
+        """`versions` has, by commit, the blob of each path. Each is read once, for just its commits' names."""
+        asked: dict[tuple[str, bool], set[_Question]] = defaultdict(set)  # By commit, and whether the file is a test.
+        for question in questions:
+            for is_test in {False, question.in_tests}:
+                asked[question.commit, is_test].add(question)
+        places = defaultdict(list)
+        files = ((path, blob, commit) for commit, its in versions.items() for path, blob in its.items())
+        for path, blob, commit in sorted(files):  # Git reads the versions of one file fastest together.
+            if (part := (commit, is_about_tests(path))) in asked:
+                places[blob].append((path, part))
+        finder = remembered(lambda parts: Finder({question.name for part in parts for question in asked[part]}))
+        found, unread = defaultdict(list), set(places)
+        for blob, data in read_by_id(self._root, places):
+            unread.remove(blob)
+            if names := finder(frozenset(part for _, part in places[blob])).names_in(data):
+                for path, part in places[blob]:
+                    for question in (question for question in asked[part] if question.name in names):
+                        found[question].append(path)
+        self.lacking |= unread
+        return {question: sorted(paths)[:_MOST_FILES] for question, paths in found.items()}
+
+    # What is kept between audits.
+
+    @cached_property
+    def _answers(self) -> dict[str, Any]:
+        """A partial clone's hold until it gains a file that it lacked."""
+        answers, lacking = cache.load("name-history", self._key) or ({}, [])
+        if any(read_by_id(self._root, lacking)):
+            answers, lacking = {}, []
+        self.lacking.update(lacking)
+        self._saved = len(answers)
+        return dict(answers)
+
+    def _save(self) -> None:
+        if len(self._answers) != self._saved and self._log.whole.is_complete:
+            latest = dict(list(self._answers.items())[-_KEPT_ANSWERS:])
+            cache.save("name-history", self._key, (latest, sorted(self.lacking)))
+            self._saved = len(self._answers)

@@ -1,10 +1,12 @@
-"""Which files of code have a name. Each version of a file is read once, so a new commit costs only what it changed."""
+"""Which files of code have a name now. What was found is kept, so a change costs only the files that it touched."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache as remembered
-from functools import cached_property, lru_cache
-from itertools import chain
+from functools import cached_property
+from typing import NamedTuple
 
 from archivist.audit.names.blobs import read_by_id
 from archivist.audit.names.code import LARGEST_BYTES, Finder, is_code
@@ -13,20 +15,11 @@ from archivist.base import cache, git, world
 
 _MOST_NAMES = 100_000  # Kept for a repo, before the search starts afresh.
 
-Holders = dict[str, list[str]]  # By name, the paths that have it.
 
-
-@dataclass(frozen=True)
-class _Sweep:
-    """Names that were first asked about together."""
-
-    names: frozenset[str]
-    found: dict[str, list[str]]  # By each blob that was read.
-
-
-@lru_cache(maxsize=2)
-def _finder(names: tuple[frozenset[str], ...]) -> Finder:
-    return Finder(chain.from_iterable(names))
+class _Searched(NamedTuple):
+    stamp: str  # Empty if it was read from git.
+    blob: str
+    names: list[str]
 
 
 class CodeSearch:
@@ -34,125 +27,108 @@ class CodeSearch:
 
     def __init__(self, subject: Subject) -> None:
         self._tree, self._memory = subject.tree, subject.memory
-        self._is_code = remembered(lambda path: is_code(path) and not self._memory.file(path))
-        self._versions: dict[str, dict[str, str]] = {}
-        self._texts: dict[str, bytes] = {}
-        self._watches_all = False
-        self.lacking: set[str] = set()  # Blobs that were wanted, and that this clone does not hold.
+        self._names: set[str] = set()
+        self._files: dict[str, _Searched] = {}
+        self._is_started = self._watches_all = False
+        self.is_code = remembered(lambda path: is_code(path) and not self._memory.file(path))
 
-    def files_with(self, names: Collection[str]) -> Holders:
-        """In the code as it is now, committed or not. Without a commit, no name is found."""
-        head = self._tree.head
-        if not (names and head):
-            return {name: [] for name in names}
-        read_before = self._count_read()
-        holders = self.files_at(head, names)
-        if self._count_read() != read_before:
-            self._save(head)
-        if self._tree.commit:
+    def files_with(self, names: Collection[str]) -> dict[str, list[str]]:
+        """By name, in the code as it is now, committed or not. Without a commit, no name is found."""
+        holders: dict[str, list[str]] = {name: [] for name in names}
+        if not (names and self._tree.head):
             return holders
-        self.watch(paths[0] for paths in holders.values() if paths)
-        holders = {name: [path for path in paths if path not in self.changed] for name, paths in holders.items()}
-        finder = Finder(names)
-        for path in sorted(self.changed):
-            for name in finder.names_in(self.on_disk(path)):
+        if not (self._is_started and self._names.issuperset(names)):
+            self._search(names)
+        for path, file in self._files.items():
+            for name in holders.keys() & file.names:
                 holders[name].append(path)
-        self.watch(paths[0] for paths in holders.values() if paths)
+        self._watch(paths[0] for paths in holders.values() if paths)
         return holders
-
-    def files_at(self, commit: str, names: Collection[str]) -> Holders:
-        """In the code as a commit had it."""
-        if new := frozenset(names).difference(*(sweep.names for sweep in self._sweeps)):
-            self._sweeps.append(_Sweep(new, {}))
-        versions = self.versions_at(commit)
-        holders: Holders = {name: [] for name in names}
-        sweeps = [sweep for sweep in self._sweeps if not sweep.names.isdisjoint(names)]
-        self._read(sweeps, versions.values())
-        for sweep in sweeps:
-            for path, blob in versions.items():
-                for name in sweep.found.get(blob, ()):
-                    if name in holders:
-                        holders[name].append(path)
-        return holders
-
-    def single_out(self, names: Collection[str]) -> None:
-        """Before asking about a few names at many commits, so that those files are not searched for all the rest."""
-        wanted = frozenset(names)
-        self._sweeps[:] = (
-            _Sweep(part, {blob: [name for name in found if name in part] for blob, found in sweep.found.items()})
-            for sweep in self._sweeps
-            for part in (sweep.names & wanted, sweep.names - wanted)
-            if part
-        )
-
-    def versions_at(self, commit: str) -> dict[str, str]:
-        """The blob of each file of code."""
-        if commit not in self._versions:
-            listing = git.split_paths(git.run(self._tree.root, "ls-tree", "-r", "-z", commit))
-            rows = (row.split("\t", 1) for row in listing if row.startswith("100"))  # Not links or submodules.
-            self._versions = {head: self._versions[head] for head in self._versions if head == self._tree.head}
-            self._versions[commit] = {path: row.rpartition(" ")[2] for row, path in rows if self._is_code(path)}
-        return self._versions[commit]
 
     @cached_property
-    def changed(self) -> frozenset[str]:
-        """The files of code that were edited, added or deleted since the last commit."""
-        tree = self._tree
-        if tree.commit or not tree.head:
-            return frozenset()
-        status = git.run(tree.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return frozenset(filter(self._is_code, (row[3:] for row in git.split_paths(status))))
+    def committed(self) -> dict[str, str]:
+        """The blob of each file of code in the last commit."""
+        listing = git.split_paths(git.run(self._tree.root, "ls-tree", "-r", "-z", self._tree.head or ""))
+        rows = (row.split("\t", 1) for row in listing if row.startswith("100"))  # Not links or submodules.
+        return {path: row.rpartition(" ")[2] for row, path in rows if self.is_code(path)}
+
+    @property
+    def changed(self) -> list[str]:
+        """The files of code that were edited, added or deleted since the last commit. Ask after a search."""
+        edited = [path for path, file in self._files.items() if file.blob != self.committed.get(path)]
+        return edited + sorted(self.committed.keys() - self._stamps.keys())
 
     def sees_all_code(self) -> bool:
         """Not in a partial clone with only some folders checked out. Ask after a search."""
-        versions = self.versions_at(self._tree.head or "") if self.lacking else {}
-        unread = {path for path, blob in versions.items() if blob in self.lacking}
-        return unread <= self.changed
-
-    def on_disk(self, path: str) -> bytes:
-        """Empty if the file is gone, is a link, or is too large to be code."""
-        if path not in self._texts:
-            place = self._tree.root / path
-            is_read = world.isfile(place) and not world.islink(place) and world.stat(place).st_size <= LARGEST_BYTES
-            self._texts[path] = (self._tree.read_text(path) or "").encode(errors="replace") if is_read else b""
-        return self._texts[path]
-
-    def watch(self, paths: Iterable[str]) -> None:
-        """A name stays while one file that has it is left alone, so a stored report need follow only that one."""
-        for path in set(paths):
-            world.note("content", self._tree.root / path)
+        return len(self._files) == len(self._stamps)
 
     def watch_all(self) -> None:
         """For a report that says a name is gone, since an edit to any file can bring it back."""
-        if self._tree.head and not self._tree.commit and not self._watches_all:
+        if self._is_started and not self._tree.commit and not self._watches_all:
             self._watches_all = True
-            self.watch(self.changed)
-            for path in self.versions_at(self._tree.head):
-                world.note("size and time", self._tree.root / path)
+            self._watch(self.changed)
+            for path in self._stamps:
+                world.note("size and time", os.path.join(self._tree.root, path))
+
+    def _watch(self, paths: Iterable[str]) -> None:
+        """A name stays while one file that has it is left alone, so a stored report need follow only that one."""
+        for path in () if self._tree.commit else set(paths):
+            world.note("content", os.path.join(self._tree.root, path))
+
+    def _search(self, names: Collection[str]) -> None:
+        """Changed files for all the names that are known, and the others only for those that are new."""
+        key = [str(self._tree.root)]
+        if not self._is_started and (kept := cache.load("names", key)) and len(kept[0]) <= _MOST_NAMES:
+            self._names, self._files = set(kept[0]), {path: _Searched(*file) for path, file in kept[1].items()}
+        new, before = set(names) - self._names, self._files
+        for_new, for_all = Finder(new), Finder(self._names | new)
+        files = {} if new else {path: file for path, file in before.items() if self._is_current(path, file)}
+        for path, stamp, blob, data in self._read([path for path in self._stamps if path not in files]):
+            is_known = path in before and before[path].blob == blob
+            found = before[path].names + for_new.names_in(data) if is_known else for_all.names_in(data)
+            files[path] = _Searched(stamp, blob, found)
+        self._names, self._files, self._is_started = self._names | new, dict(sorted(files.items())), True
+        if (new or files != before) and not self._tree.commit:
+            cache.save("names", key, (list(self._names), files))
 
     @cached_property
-    def _sweeps(self) -> list[_Sweep]:
-        names, found = cache.load("names", [str(self._tree.root)]) or ([], {})
-        return [_Sweep(frozenset(names), found)] if 0 < len(names) <= _MOST_NAMES else []
+    def _stamps(self) -> dict[str, str]:
+        """Of each file of code. Empty for one that only git has: in a commit, or outside a sparse checkout."""
+        tree = self._tree
+        if tree.commit:
+            return dict.fromkeys(self.committed, "")
+        with world.recording(None):  # Git still lists the files of a folder that a link has replaced.
+            linked = tuple(f"{folder}/" for folder in tree.folders if folder and world.islink(f"{tree.root}/{folder}"))
+        paths = (path for path in tree.files if self.is_code(path) and not path.startswith(linked))
+        stamps = {path: world.stamp(f"{tree.root}/{path}") for path in paths}
+        return {path: stamp for path, stamp in stamps.items() if stamp or path in self.committed}
 
-    def _count_read(self) -> int:
-        return sum(len(sweep.found) for sweep in self._sweeps)
+    def _is_current(self, path: str, file: _Searched) -> bool:
+        return file.stamp == self._stamps.get(path) and (bool(file.stamp) or file.blob == self.committed[path])
 
-    def _read(self, sweeps: list[_Sweep], blobs: Iterable[str]) -> None:
-        unread = dict.fromkeys(blob for blob in blobs for sweep in sweeps if blob not in sweep.found)
-        if not unread:
-            return
-        finder = _finder(tuple(sweep.names for sweep in sweeps))
-        for blob, data in read_by_id(self._tree.root, unread):
-            names = finder.names_in(data)
-            for sweep in sweeps:
-                sweep.found[blob] = [name for name in names if name in sweep.names]
-        self.lacking.update(blob for blob in unread if any(blob not in sweep.found for sweep in sweeps))
+    def _read(self, paths: list[str]) -> Iterator[tuple[str, str, str, bytes]]:
+        """Each path with its stamp, its blob and its text. One that this clone lacks is left out."""
+        in_git = defaultdict(list)
+        for path in paths:
+            if (data := self._on_disk(path)) is not None:
+                yield path, self._stamps[path], self._blob_of(path, data), data
+            elif path in self.committed:
+                in_git[self.committed[path]].append(path)
+            else:
+                yield path, "", "", b""
+        for blob, data in read_by_id(self._tree.root, in_git):
+            yield from ((path, "", blob, data) for path in in_git[blob])
 
-    def _save(self, head: str) -> None:
-        """As one sweep, of only the last commit's files."""
-        sweeps, blobs = self._sweeps, set(self.versions_at(head).values())
-        self._read(sweeps, blobs)
-        read = blobs.intersection(*(sweep.found for sweep in sweeps))
-        found = {blob: [name for sweep in sweeps for name in sweep.found[blob]] for blob in read}
-        cache.save("names", [str(self._tree.root)], ([name for sweep in sweeps for name in sweep.names], found))
+    def _on_disk(self, path: str) -> bytes | None:
+        try:
+            return world.peek(f"{self._tree.root}/{path}", LARGEST_BYTES) if self._stamps[path] else None
+        except OSError:
+            world.doubt(f"{path} could not be read")
+            return None
+
+    def _blob_of(self, path: str, data: bytes) -> str:
+        """The id that git would give it. Asking git means reading it again wherever the index is out of date."""
+        kind = "sha256" if len(self._tree.head or "") == 64 else "sha1"
+        blob = hashlib.new(kind, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+        may_be_converted = blob != self.committed.get(path) and b"\r\n" in data
+        return self._blob_of(path, data.replace(b"\r", b"")) if may_be_converted else blob

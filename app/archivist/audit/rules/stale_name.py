@@ -7,7 +7,9 @@ from itertools import chain
 from archivist.audit.finding import Finding
 from archivist.audit.names.anchors import lost_anchors
 from archivist.audit.names.claims import Claim, claim_of, is_checkable
+from archivist.audit.names.code import is_about_tests
 from archivist.audit.names.fates import Fate, fates_of, missing_among
+from archivist.audit.names.history import NameHistory
 from archivist.audit.names.mentions import Mention, Use, mentions_of, names_in
 from archivist.audit.names.report import RULE_ID, finding_for
 from archivist.audit.names.search import CodeSearch
@@ -58,7 +60,7 @@ def _vet(subject: Subject, passage: Passage) -> Iterator[Finding]:
 def _findings(subject: Subject, mentions: Mapping[Passage, list[Mention]], is_proposed: bool) -> Iterator[Finding]:
     if not subject.tree.head:
         return
-    for fate, uses in chain(_lost_names(subject, mentions, is_proposed), lost_anchors(subject, mentions, is_proposed)):
+    for fate, uses in chain(_lost_names(subject, mentions, is_proposed), lost_anchors(subject, mentions)):
         if finding := finding_for(subject, fate, uses):
             subject.derived(CodeSearch).watch_all()
             yield finding
@@ -74,18 +76,24 @@ def _lost_names(
                 uses[passage.path, mention.name].append((passage, mention))
     absent = missing_among(subject, {name for _, name in uses}) if uses else set()
     absent -= _missing_at_start(subject, absent, uses)
-    missing = defaultdict(list)
-    for (path, name), its in uses.items():
-        if name in absent and any(claim_of(*use) < Claim.SAMPLE for use in its):
-            missing[path].append(name)
+    missing = {
+        (path, name): any(_speaks_of_tests(passage) for passage, _ in its)
+        for (path, name), its in uses.items()
+        if name in absent and any(claim_of(*use) < Claim.SAMPLE for use in its)
+    }
     search = subject.derived(CodeSearch)
     fates = fates_of(subject, missing, is_proposed) if missing and search.sees_all_code() else {}
-    if len(fates) < sum(map(len, missing.values())):
+    if len(fates) < len(missing):
         if subject.tree.cut_off:
             subject.could_not_check("The clone is shallow, so names that went before it begins were not checked.")
-        if search.lacking:
+        if subject.derived(NameHistory).lacking or not search.sees_all_code():
             subject.could_not_check("The clone lacks some versions of the code, so not every name was checked.")
     return [(fate, uses[pair]) for pair, fate in fates.items()]
+
+
+def _speaks_of_tests(passage: Passage) -> bool:
+    statement = passage.statement
+    return any(map(is_about_tests, (passage.path, passage.entry.text, statement.lead_in, *statement.headings)))
 
 
 def _missing_at_start(subject: Subject, names: set[str], uses: Mapping[tuple[str, str], list[Use]]) -> set[str]:
