@@ -94,10 +94,10 @@ def islink(path: AnyPath) -> bool:
 
 
 def realpath(path: AnyPath) -> str:
-    step = os.fspath(path)
-    while _RECORD.get() and step != os.path.dirname(step):  # Any folder on the way may be a link.
-        note("type", step)
-        step = os.path.dirname(step)
+    step, record = os.fspath(path), _RECORD.get()
+    while record and step != (above := os.path.dirname(step)):  # Any folder on the way may be a link.
+        record.note("type", step)
+        step = above
     return os.path.realpath(path)
 
 

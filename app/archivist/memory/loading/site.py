@@ -35,6 +35,7 @@ class Site:
     lacks: Callable[[str], bool] | None = None  # The files on disk to do without, as a fresh clone does.
     _sources: dict[tuple[str, bool], Source | None] = field(default_factory=dict, repr=False)
     _walks: dict[tuple[Path, tuple[str, ...], bool], list[Source]] = field(default_factory=dict, repr=False)
+    _reals: dict[tuple[Path, bool], Path] = field(default_factory=dict, repr=False)
     _plain: dict[Path, bool] = field(default_factory=dict, repr=False)
     _listings: dict[tuple[Path, bool], list[str]] = field(default_factory=dict, repr=False)
     _twins: dict[tuple[Path, bool], list[str]] = field(default_factory=dict, repr=False)  # Outside the repo.
@@ -122,6 +123,11 @@ class Site:
                 yield found
 
     def _resolve(self, path: Path, given: bool) -> Path:
+        if (path, given) not in self._reals:
+            self._reals[path, given] = self._follow(path, given)
+        return self._reals[path, given]
+
+    def _follow(self, path: Path, given: bool) -> Path:
         if given and self.home:
             return Path(world.realpath(path))
         if not self.holds(path):
