@@ -85,9 +85,9 @@ class History:
     def is_remnant(self, folder: str) -> bool:
         """Whether a folder that exists is only what was left when nearly all of it moved."""
         if folder not in self._remnants:
-            went = [path for path in self.last_files(folder) if path not in self._now]
-            most_left = len(went) // _MOVED_PER_LEFTOVER
-            has_shrunk = most_left > 0 and self._now.sizes[folder] <= most_left
+            least = _MOVED_PER_LEFTOVER * len(self._now.files.intersection(self._now.starting_with(f"{folder}/")))
+            could_have = len(self.gone.starting_with(f"{folder}/")) >= least
+            has_shrunk = could_have and len(set(self.last_files(folder)) - self._now.files) >= least
             self._remnants[folder] = has_shrunk and self.fate(folder)[-1].new is not None
         return self._remnants[folder]
 

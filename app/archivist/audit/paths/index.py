@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cached_property
@@ -36,14 +37,13 @@ class PathIndex:
         return path in self.files or path in self.folders
 
     @cached_property
-    def sizes(self) -> Counter[str]:
-        """How many files each folder holds, at any depth."""
-        return Counter(folder for path in self.files for folder in folders_above(path))
+    def _paths(self) -> list[str]:
+        return sorted(self.files | self.folders)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         by_name = defaultdict(list)
-        for path in sorted(self.files | self.folders):
+        for path in self._paths:
             by_name[path.rpartition("/")[2]].append(path)
         return dict(by_name)
 
@@ -51,8 +51,15 @@ class PathIndex:
     def _names_by_stem(self) -> dict[str, list[str]]:
         by_stem = defaultdict(list)
         for name in self._by_name:
-            by_stem[posixpath.splitext(name)[0].lower()].append(name)
+            by_stem[(name.rpartition(".")[0] or name).lower()].append(name)
         return dict(by_stem)
+
+    def starting_with(self, start: str) -> list[str]:
+        return self._paths[bisect_left(self._paths, start) : bisect_left(self._paths, f"{start}\U0010ffff")]
+
+    def has_stem(self, stem: str) -> bool:
+        """Whether it has this path, with some extension or none."""
+        return stem in self or any(posixpath.splitext(path)[0] == stem for path in self.starting_with(f"{stem}."))
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name, [])

@@ -32,7 +32,7 @@ def missing_places(setting: Setting, reference: Reference) -> list[str]:
 
 
 def judge(setting: Setting, reference: Reference, places: list[str]) -> PathVerdict | None:
-    """`places` are its `missing_places`."""
+    """`places` are its `missing_places`. It does not ask whether git ignores them."""
     ground = setting.ground
     if not places:
         return _left_behind(setting, reference)
@@ -40,8 +40,6 @@ def judge(setting: Setting, reference: Reference, places: list[str]) -> PathVerd
         return None
     if wording.holds_without_it(reference, setting.passage.statement) and not reference.is_exact:
         return None
-    if ground.is_ignored(places):
-        return _in_moved_folder(setting, reference, places)
     if setting.passage.is_proposed and wording.is_forbidden(reference):
         return None
     namesakes = [] if reference.is_exact else _shorthand_for(ground.now, reference)
@@ -70,8 +68,7 @@ def _with_extension(index: PathIndex, reference: Reference, place: str) -> list[
 def _lacks_only_extension(index: PathIndex, reference: Reference, place: str) -> bool:
     """As in an import, or in `pkg/cart.Total`, which names a symbol."""
     stems = () if reference.is_plain else {place, posixpath.splitext(place)[0]}
-    others = (other for stem in stems for other in index.with_stem(posixpath.basename(stem)))
-    return any(posixpath.splitext(other)[0] in stems for other in others)
+    return any(map(index.has_stem, stems))
 
 
 def _shorthand_for(index: PathIndex, reference: Reference) -> list[str]:
@@ -212,7 +209,7 @@ def _in_moved_folder(setting: Setting, reference: Reference, places: list[str]) 
     start = replace(reference, written=written.removesuffix(inner), path=lost[-1], is_stem=True)
     folders = (place.removesuffix(f"/{inner}") for place in places)
     folder = next((folder for folder in folders if folder in ground.had(folder)), None)
-    return _if_followed(setting, start, folder) if folder and not ground.is_ignored([folder]) else None
+    return _if_followed(setting, start, folder) if folder else None
 
 
 def _left_behind(setting: Setting, reference: Reference) -> PathVerdict | None:

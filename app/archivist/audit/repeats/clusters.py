@@ -54,6 +54,7 @@ def find_clusters(subject: Subject, copied: Collection[Passage]) -> Iterator[lis
     index, room = subject.derived(RuleIndex), _MOST_COMPARISONS
     order = {candidate: position for position, candidate in enumerate(index.candidates)}
     taken = {candidate for candidate in index.candidates if candidate.passage in copied}
+    unlike = set[tuple[Candidate, Candidate]]()  # So that no pair is judged again from its other end.
     for first in index.candidates:
         if first in taken:
             continue
@@ -63,7 +64,8 @@ def find_clusters(subject: Subject, copied: Collection[Passage]) -> Iterator[lis
             place = f"{first.path}:{first.passage.entry.line}"
             subject.could_not_check(f"Too many entries are alike, so duplicates were not looked for from {place} on.")
             return
-        alike = [other for other in near if other not in taken and match(other, first)]
+        alike = [other for other in near if other not in taken and (first, other) not in unlike and match(other, first)]
+        unlike.update((other, first) for other in near if order[other] > order[first] and not alike)
         group = sorted([first, *alike], key=order.__getitem__)
         options = [_around(subject, keeper, group) for keeper in group[:_MOST_KEEPERS]] if alike else []
         options = sorted((one for one in options if one.members), key=lambda one: _merit(subject, one), reverse=True)

@@ -83,20 +83,27 @@ def _findings(subject: Subject, passages: Iterable[Passage]) -> Iterator[Finding
         if (references := references[:room]) or is_sample(passage):
             is_on_demand = subject.memory.is_on_demand(passage.path)
             setting = Setting(subject.derived(Ground), passage, aliases.get(passage.path, ()), is_on_demand)
-            nodes = [reference for reference in references if reference.form is Form.NODE]
-            missing = {} if nodes else {reference: missing_places(setting, reference) for reference in references}
-            pending.append((setting, nodes, missing))
-    if pending:  # One call to git for them all.
-        subject.derived(Ground).is_ignored(p for *_, missing in pending for places in missing.values() for p in places)
-    judged = [(setting, list(_verdicts(setting, nodes, missing))) for setting, nodes, missing in pending]
+            pending.append((setting, dict(_verdicts(setting, references))))
+    if asked := [place for _, verdicts in pending for places in verdicts.values() for place in places]:
+        subject.derived(Ground).is_ignored(asked)  # One call to git for them all.
+    judged = [
+        (setting, [verdict for verdict, places in verdicts.items() if not setting.ground.is_ignored(places)])
+        for setting, verdicts in pending
+    ]
     for _, in_file in groupby(sparing_run_time_files(subject.tree, judged), key=lambda pair: pair[0].passage.path):
         yield from findings_for(list(in_file))
 
 
-def _verdicts(setting: Setting, nodes: list[Reference], missing: dict[Reference, list[str]]) -> Iterator[PathVerdict]:
-    if nodes:
-        return judge_diagram(setting, nodes)
-    return filter(None, (judge(setting, reference, places) for reference, places in missing.items()))
+def _verdicts(setting: Setting, references: list[Reference]) -> Iterator[tuple[PathVerdict, list[str]]]:
+    """Each with the places at which git must not ignore the path. That is asked last, as few paths get so far."""
+    if nodes := [reference for reference in references if reference.form is Form.NODE]:
+        yield from ((verdict, []) for verdict in judge_diagram(setting, nodes))
+        return
+    for reference in references:
+        places = missing_places(setting, reference)
+        verdict = judge(setting, reference, places)
+        if verdict and (verdict.severity or verdict.steps or setting.passage.is_proposed):
+            yield verdict, places if verdict.reference is reference else [verdict.path]
 
 
 RULE = Rule(RULE_ID, "A path, link, import or glob leads nowhere", _EXPLANATION, _check, _vet)
