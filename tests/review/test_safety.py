@@ -324,3 +324,12 @@ def test_an_output_that_lags_its_mended_source_needs_only_a_run(inside, cli):
 def test_a_source_named_agents_md_is_not_a_hidden_file(inside):
     root = inside({".ruler/AGENTS.md": UTC + BAN, "CLAUDE.md": f"<!-- Source: .ruler/AGENTS.md -->\n\n{UTC}"})
     assert not audit(root, "hidden-file").results
+
+
+def test_no_agent_is_tried_in_a_skills_folder(inside, monkeypatch):
+    skill = "---\nname: ship\ndescription: Ships a release.\n---\n\nTag it.\n"
+    root = inside({"CLAUDE.md": UTC + BAN + UTC, ".claude/skills/ship/SKILL.md": skill})
+    folders, load = set(), state.load
+    monkeypatch.setattr(state, "load", lambda agent, site, folder: folders.add(folder) or load(agent, site, folder))
+    assert deletions(root) == [("CLAUDE.md", 3)]
+    assert folders == {root}

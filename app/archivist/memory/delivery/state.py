@@ -10,7 +10,7 @@ from archivist.base import git, world
 from archivist.memory.delivery.given import ALWAYS, Given, Portion, When, given_by
 from archivist.memory.discovery import Memory
 from archivist.memory.globs import fixed_folder
-from archivist.memory.kinds import is_personal
+from archivist.memory.kinds import ON_DEMAND_KINDS, is_personal, kind_of
 from archivist.memory.loading import load
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.memory.loading.run import folder_served
@@ -45,8 +45,9 @@ class State:
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        """Those in which an agent could be given something different. The root is the empty name."""
-        return frozenset({"", *map(folder_served, self.reaches.routes)})
+        """Those in which an agent could be given something different, less those of skills. The root is empty."""
+        paths = (path for path in self.reaches.routes if kind_of(path) not in ON_DEMAND_KINDS)
+        return frozenset({"", *map(folder_served, paths)})
 
     def given(self, agent: str, folder: str) -> Given:
         if (agent, folder) not in self._given:
