@@ -1,12 +1,16 @@
 """Entries with the words around them that bear on their meaning."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar
 
 from archivist.audit.finding import Location
 from archivist.compare.statement import Statement
 from archivist.memory.document import Document, Entry, EntryKind
 from archivist.review.draft import Draft, Kind
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +19,7 @@ class Passage:
     entry: Entry
     statement: Statement
     is_proposed: bool = False  # Not in the document yet: `entry` says where it would go.
+    readings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # See `read_once`.
 
     @property
     def path(self) -> str:
@@ -47,6 +52,19 @@ class Passage:
     def merged_into(self, keeper: "Passage") -> Draft:
         """A deletion that is right only while `keeper` reaches every agent that this entry did."""
         return replace(self.deleted(), other=replace(keeper.deleted(), kind=Kind.MOD))
+
+
+def read_once(read: Callable[[Passage], Iterable[T]]) -> Callable[[Passage], tuple[T, ...]]:
+    """For a function that depends on the passage alone. Other rules, and a server's next audit, reuse its answer."""
+
+    @wraps(read)
+    def reuse(passage: Passage) -> tuple[T, ...]:
+        if read not in passage.readings:
+            passage.readings[read] = tuple(read(passage))
+        found: tuple[T, ...] = passage.readings[read]
+        return found
+
+    return reuse
 
 
 def passages_of(document: Document) -> Iterator[Passage]:

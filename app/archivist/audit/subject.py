@@ -9,9 +9,14 @@ from typing import Any, TypeVar
 from archivist.audit.finding import Finding
 from archivist.audit.passages import Passage, passages_of
 from archivist.audit.tree import Tree
+from archivist.base.memo import Memo
 from archivist.memory.discovery import Memory, discover
+from archivist.memory.document import Document
 
 T = TypeVar("T")
+
+# A server audits a repo again at each save, when few of its skills have changed. Their passages hold their readings.
+_SKILLS = Memo[dict[Document, tuple[Passage, ...]]](2)
 
 
 @dataclass
@@ -30,7 +35,11 @@ class Subject:
     @cached_property
     def passages(self) -> tuple[Passage, ...]:
         """Less those of installed files, whose references are to no repo in particular."""
-        return tuple(passage for file in self.memory.files if not file.stamp for passage in passages_of(file.document))
+        files, earlier = [file for file in self.memory.files if not file.stamp], _SKILLS.find(self.memory.root) or {}
+        found = {file.document: earlier.get(file.document) or tuple(passages_of(file.document)) for file in files}
+        if skills := {file.document: found[file.document] for file in files if file.is_on_demand}:
+            _SKILLS.keep(self.memory.root, None, skills)
+        return tuple(passage for passages in found.values() for passage in passages)
 
     @cached_property
     def compared(self) -> tuple[Passage, ...]:

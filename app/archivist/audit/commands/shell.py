@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from archivist.audit.passages import Passage
+from archivist.audit.passages import Passage, read_once
 from archivist.memory.document import EntryKind
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,2})([^`]{1,400})\1(?!`)")
@@ -41,6 +41,7 @@ class Command:
     in_prose: bool = False
 
 
+@read_once
 def commands_in(passage: Passage) -> Iterator[Command]:
     text, earlier = passage.entry.text, list[str]()
     for start, end, in_prose in _pieces(passage):

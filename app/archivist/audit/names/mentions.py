@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from archivist.audit.file_secrets import secrets_in
-from archivist.audit.passages import Passage
+from archivist.audit.passages import Passage, read_once
 from archivist.audit.subject import Subject
 from archivist.compare.secrets import Secret, find_secrets
 from archivist.memory.code_text import BLANK, without_code
@@ -48,6 +48,7 @@ class Mention:
 Use = tuple[Passage, Mention]
 
 
+@read_once
 def names_in(passage: Passage) -> Iterator[Mention]:
     """Each word of its code, and each word of its prose that can only be a name."""
     lines = passage.lines

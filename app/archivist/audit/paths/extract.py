@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
-from archivist.audit.passages import Passage
+from archivist.audit.passages import Passage, read_once
 from archivist.audit.paths.diagrams import diagram_nodes, is_diagram
 from archivist.audit.paths.reference import Form, Reference, is_file_name, is_outside, read_word
 from archivist.memory.document import EntryKind
@@ -176,6 +176,7 @@ def is_sample(passage: Passage) -> bool:
     return passage.entry.kind is EntryKind.CODE and passage.entry.language.lower() not in _SHELLS | PLAIN_TEXT
 
 
+@read_once
 def references_in(passage: Passage) -> Iterator[Reference]:
     lines = passage.lines
     if passage.entry.kind is not EntryKind.CODE:
