@@ -7,6 +7,7 @@ from archivist.audit.runs import AuditOptions, audit_repo
 from tests.support import commit, git, write
 
 OPTIONS = AuditOptions(selected=("stale-value", "stale-claim"))
+PARENT = "<parent>\n  <artifactId>spring-boot-starter-parent</artifactId>\n  <version>@</version>\n</parent>"
 HOLD = "- `HOLD_SECONDS` (default 900) is how long a seat stays reserved.\n"
 
 
@@ -60,6 +61,10 @@ def test_a_changed_default_names_its_commit_and_shows_its_line(change):
         ("Built on golang:1.25.3-alpine", "Dockerfile", "FROM golang:@-alpine", "1.25.3", "1.25.8", "1.25.8-alpine"),
         ("Kotlin 2.1, Ktor", "gradle/libs.versions.toml", 'kotlin = "@"', "2.1.20", "2.2.0", "Kotlin 2.2,"),
         ("Tests: JUnit 5", "pom.xml", "<junit.version>@</junit.version>", "5.13.4", "6.0.3", "JUnit 6"),
+        ("Spring Boot 3.5", "pom.xml", PARENT, "3.5.14", "4.1.0", "Boot 4.1"),
+        ("Spring Boot 3.5", "build.gradle", "id 'org.springframework.boot' version '@'", "3.5.1", "4.1.0", "Boot 4.1"),
+        ("`--max-steps` defaults to 40", "a.py", 'add(\n  "--max-steps",\n  default=@,\n)', 40, 60, "to 60"),
+        ("`holdSeconds` is 900", "a.ts", "  holdSeconds: {\n    type: 'n',\n    default: @,\n  }", 900, 60, "is 60"),
         ("Current version: 4.2.0", "VERSION", "@", "4.2.0", "4.3.0", "4.3.0"),
         ("**Version**: 2.0.2", "ferry/__init__.py", "__version__ = '@'", "2.0.2", "2.1.0", "2.1.0"),
     ],
@@ -110,6 +115,12 @@ def test_a_wrapped_entry_is_reported_at_the_number(change):
 def test_a_port_stands_while_any_source_has_it(change):
     proxy = {"deploy/nginx.conf": "proxy_pass http://web:3055;\n"}
     assert not change("- It listens on port 3055.\n", "server.js", "port = 3055\n", "port = 4000\n", proxy)
+
+
+def test_a_port_that_is_a_names_default_is_stale_whatever_else_has_the_number(change):
+    before, after = (f'port = env("FERRY_PORT", {port})\n' for port in (8080, 7476))
+    (finding,) = change("- `FERRY_PORT` (default: 8080)\n", "config.py", before, after, {"peer.py": "dial(8080)\n"})
+    assert fixed(finding) == ["`FERRY_PORT` (default: 7476)"]
 
 
 def test_an_entry_that_came_after_the_change_has_no_witness(make_repo):

@@ -15,7 +15,7 @@ from archivist.audit.commands.successors import Successor, listed, successor_of
 from archivist.audit.commands.wording import is_disowned, is_order
 from archivist.audit.manifests.history import ManifestHistory
 from archivist.audit.manifests.index import Manifests, is_sample
-from archivist.audit.manifests.losses import Losses, matching
+from archivist.audit.manifests.losses import Losses, matching, words_in
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.readers.builds import ANY, Target
 from archivist.audit.manifests.targets import Targets
@@ -52,8 +52,8 @@ class _Build:
 
     def _search(self, target: Target) -> Iterator[Removal]:
         parts = "|".join(map(re.escape, canonical(target.name).split(":")))
-        words = filter(re.compile(rf"(?:^|\.)(?:{parts})(?:$|\.|-maven)").search, self._losses.changes)
-        for edit in (edit for word in words for edit in self._losses.edits(word, _is_own)):
+        words = filter(re.compile(rf"(?:^|\.)(?:{parts})(?:$|\.|-maven)").search, self._losses.words)
+        for edit in self._losses.edits(words, _is_own):
             before, after = self._read(edit.path, edit.before), self._read(edit.path, edit.after)
             if target in before and target not in after:
                 added = {new.name: body for new, body in after.items() if new.noun == target.noun and new not in before}
@@ -61,7 +61,7 @@ class _Build:
 
     @cached_property
     def _losses(self) -> Losses:
-        return Losses(self._subject, self._builder.globs)
+        return Losses(self._subject, self._builder.name, matching(self._builder.globs).search, words_in)
 
     def _read(self, path: str, text: str) -> dict[Target, str]:
         return dict(self._builder.read(path, text.replace("\r\n", "\n"))) if text else {}

@@ -12,7 +12,7 @@ from archivist.audit.passages import Passage
 from archivist.memory.document import Document, EntryKind
 
 _REACH = 240
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；]")
+SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；]")
 _NEGATION = re.compile(
     r"\b(?:not|never|no|nor|cannot|avoid|instead of|rather than|wrong|bad|don['’]ts|forbidden)\b|n['’]t\b"
     r"|[❌🚫✗不没勿]|禁止|而非|避免",
@@ -20,7 +20,11 @@ _NEGATION = re.compile(
 )
 # What follows one of these is outside a negation that came before it.
 _TURN = re.compile(r"\b(?:without|forget|skip|unless|until|before|but)\b|(?:[,:—–]|\s-)\s*(?:use|run)\b|[✅，]", re.I)
-_LOG_HEADING = re.compile(r"\b(?:change ?log|recent (?:changes|updates)|history)\b|变更记录|更新日志", re.I)
+LOG_HEADING = re.compile(
+    r"\b(?:change ?log|recent (?:changes|updates)|history|release notes|what['’]s new)\b"
+    r"|变更记录|更新日志|\d{4}-\d\d-\d\d",
+    re.I,
+)
 _NOT_HERE_AND_NOW = re.compile(
     r"\b(?:was|were|used to|formerly|previously|old|legacy|no longer|removed|renamed|replace[sd]|dropped|deprecated"
     r"|(?:migrated|moved|switched|upgraded) from|exists?|will|planned|future|todo|roadmap|if|would|could|might"
@@ -37,16 +41,18 @@ _TALKS_ABOUT = re.compile(r"\** (?:is|are|has|have|does|do)\b")
 
 
 def sentence_around(passage: Passage, start: int, end: int) -> tuple[str, str]:
-    """The prose before and after a mention. In a code block, that is the comments above it and beside it."""
+    """The prose before and after a mention. In a code block, that is its comment, or those above and beside it."""
     text = passage.entry.text
     before, after = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+    if passage.entry.kind is EntryKind.CODE and (comment := re.search(r"(?:^|\s)# (.*)\Z", before)):
+        return comment[1], after.partition("\n")[0]
     if passage.entry.kind is EntryKind.CODE:
         comments = re.findall(r"^ *#(.*)", before.rpartition("\n\n")[2], re.M)
         return "".join(comments[-1:]), text[start:end].partition("#")[2]
     if before.endswith("`") and after.startswith("`"):
         before, after = before.rstrip("`"), after.lstrip("`")
     before, after = (CODE_SPAN.sub("`_`", side) for side in (before, after))
-    return _SENTENCE_END.split(before + "_")[-1][:-1], _SENTENCE_END.split(after)[0]
+    return SENTENCE_END.split(before + "_")[-1][:-1], SENTENCE_END.split(after)[0]
 
 
 def is_disowned(passage: Passage, start: int, end: int) -> bool:
@@ -54,7 +60,7 @@ def is_disowned(passage: Passage, start: int, end: int) -> bool:
     before, _ = sentence_around(passage, start, end)
     # A closed aside, as in "Unit tests (no network): ...", negates nothing outside itself.
     clause = _TURN.split(re.sub(r"\([^()]*\)", "", before))[-1]
-    if passage.entry.kind is EntryKind.CODE:
+    if passage.entry.kind is EntryKind.CODE and not passage.entry.text.endswith(before, 0, start):
         clause = " ".join(clause.split()[:2])  # The rest of a comment describes the command.
     above = (*passage.statement.headings[-3:], *_introductions(passage))
     return bool(_NEGATION.search(clause)) or any(map(_disowns_all_below, above))
@@ -96,5 +102,5 @@ def _introductions(passage: Passage) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _disowns_all_below(text: str) -> bool:
-    last_words = " ".join(_SENTENCE_END.split(re.sub(r"\([^()]*\)", "", text))[-1].split()[-4:])
-    return bool(_LOG_HEADING.search(text) or _NEGATION.search(_TURN.split(last_words)[-1]))
+    last_words = " ".join(SENTENCE_END.split(re.sub(r"\([^()]*\)", "", text))[-1].split()[-4:])
+    return bool(LOG_HEADING.search(text) or _NEGATION.search(_TURN.split(last_words)[-1]))

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from archivist.audit.manifests.formats import parse_table, table_at, tool_table
+from archivist.audit.manifests.losses import words_in
 from archivist.audit.manifests.packages import canonical, parse_package, short_name
 
 
@@ -26,6 +27,7 @@ def _matching(pattern: str) -> Callable[[str, str], Iterable[str]]:
 
 # An artifact in "group:artifact:version", the name of one in a catalog, or the last part of a plugin's id.
 _GRADLE = _matching(r"""(?:["'][\w.-]+:|\bname = "|\bid[ (=]+["'](?:[\w-]+\.)*)([A-Za-z][\w.-]*)["':]""")
+_JSON_DEPENDENCY = re.compile(r'"([\w@./-]+)" *: *"(?![A-Za-z.][^" ]* )')
 _READERS: dict[str, Callable[[str, str], Iterable[str] | None]] = {
     **dict.fromkeys(("package.json", "composer.json", "Cargo.toml", "go.mod", "Gemfile"), _dependencies),
     **dict.fromkeys(("pyproject.toml", "Pipfile", "*requirements*.txt"), _dependencies),
@@ -36,11 +38,19 @@ _READERS: dict[str, Callable[[str, str], Iterable[str] | None]] = {
     "*.gemspec": _matching(r"""^[^#\n]*_dependency[ (]+["']([\w.-]+)"""),
     "Package.swift": _matching(r'\burl: *"[^"\n]*/([\w.-]+?)(?:\.git)?"'),
     "pubspec.yaml": _matching(r"""^  (\w+): *["']?(?:[\^>\d]|any\b)"""),
+    "*.sbt": _matching(r'%%* *"([A-Za-z][\w.-]*)" *%'),
     "mix.exs": _matching(r'\{:(\w+), *(?:"|git)'),
     ".tool-versions": _matching(r"^([\w-]+) "),
     ".pre-commit-config.yaml": _matching(r"^ *- id: *([\w.-]+)"),
 }
 DECLARING_FILES = tuple(_READERS)  # Globs for their names.
+
+
+def may_declare(path: str, lines: Iterable[str]) -> set[str]:
+    """The words of these lines, less those of comments and of scripts."""
+    if path.endswith(".json"):
+        return {canonical(name) for line in lines for name in _JSON_DEPENDENCY.findall(line)}
+    return words_in(path, (line for line in lines if not line.lstrip().startswith(("#", "//"))))
 
 
 @lru_cache(maxsize=64)

@@ -1,7 +1,6 @@
-"""The change after which a manifest no longer said something."""
+"""The change after which a manifest or a file of settings no longer said something."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -16,7 +15,8 @@ from archivist.base import git
 
 _COMMITS_READ = 300
 _QUESTIONS_ASKED = 48
-_LACKS_HISTORY = "This clone lacks some history, so a removed command or library, or an old version, may pass."
+LACKS_HISTORY = "This clone lacks some history, so a removed command or library or a changed value or count may pass."
+NO_HISTORY = "Without git history, nothing shows which commands, libraries, values and counts were once right."
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,19 @@ class Edit:
     before: str
     after: str  # Empty if the file was deleted.
 
-    def changes_line_with(self, word: str) -> bool:
+    def may_move(self, word: str) -> bool:
+        """Whether it changed a line that has the word, or the header of the table that such a line is in."""
         if word not in self.before:
             return False
-        before, after = ([line for line in text.split("\n") if word in line] for text in (self.before, self.after))
-        return before != after
+        return list(_lines_with(word, self.before)) != list(_lines_with(word, self.after))
+
+
+def _lines_with(word: str, text: str) -> Iterator[tuple[str, str]]:
+    header = ""
+    for line in text.split("\n"):
+        header = line if line.startswith("[") else header
+        if word in line:
+            yield header, line
 
 
 class ManifestHistory:
@@ -48,9 +56,9 @@ class ManifestHistory:
     def ending(self, path: str, holds: Callable[[str], object], word: str = "") -> Edit | None:
         """The latest edit that took a file from a text of which something holds to one of which it does not.
 
-        With `word`, only edits to a line that has it are tried, which spares parsing every version.
+        With `word`, only edits that bear on it are tried, which spares parsing every version.
         """
-        edits = (edit for edit in self._edits_of(path) if not word or edit.changes_line_with(word))
+        edits = (edit for edit in self._edits_of(path) if not word or edit.may_move(word))
         return next((edit for edit in edits if holds(edit.before) and not holds(edit.after)), None)
 
     def ending_anywhere(self, file_name: str, word: str, holds: Callable[[str, str], object]) -> Edit | None:
@@ -71,7 +79,7 @@ class ManifestHistory:
 
     def note_gaps(self, is_whole: bool) -> None:
         if self._tree.cut_off or not is_whole:
-            self._subject.could_not_check(_LACKS_HISTORY)
+            self._subject.could_not_check(LACKS_HISTORY)
 
     def deletion(self, paths: Iterable[str]) -> Cause | None:
         """The latest change that deleted one of these files, which are all missing now."""
@@ -81,7 +89,7 @@ class ManifestHistory:
         return next((cause for cause, _ in self._log("D", *paths)), None)
 
     def had_any(self, commit: str, paths: list[str]) -> bool:
-        self._read([commit], paths)
+        self._read((commit, path) for path in paths)
         return any(self._texts[commit, path] is not None for path in paths)
 
     def _edits_of(self, path: str) -> list[Edit]:
@@ -94,22 +102,19 @@ class ManifestHistory:
         if not self._tree.head:
             return
         just_before, manifests = self._subject.derived(Witness).just_before, self._subject.derived(Manifests)
-        self._read([self._tree.head], [path for cause, path in changes if cause == WORK_TREE])
-        committed: dict[str, list[str]] = defaultdict(list)
+        committed = ((cause.commit, path) for cause, path in changes if cause.commit)
+        self._read([*committed, *((just_before(cause), path) for cause, path in changes)])
         for cause, path in changes:
-            committed[path] += [just_before(cause), cause.commit] if cause.commit else []
-        for cause, path in changes:
-            self._read(committed.pop(path, []), [path])  # Git is asked once for all of a file's versions.
             before = self._texts[just_before(cause), path]
             after = self._texts[cause.commit, path] if cause.commit else manifests.text(path)
             if before is None and cause.commit:
-                self._subject.could_not_check(_LACKS_HISTORY)
+                self._subject.could_not_check(LACKS_HISTORY)
             elif before is not None and before != after:
                 yield Edit(path, cause, before, after or "")
 
-    def _read(self, commits: list[str], paths: list[str]) -> None:
-        wanted = [(commit, path) for commit in commits for path in paths if (commit, path) not in self._texts]
-        blobs = git.read_blobs(self._tree.root, (commit for commit, _ in wanted), {path for _, path in wanted})
+    def _read(self, versions: Iterable[tuple[str, str]]) -> None:
+        wanted = [version for version in versions if version not in self._texts]
+        blobs = git.read_versions(self._tree.root, wanted)
         # Each version is the text after one commit and before the next, and is kept once.
         texts = {data: data.decode("utf-8-sig", errors="replace") for data in set(blobs.values())}
         self._texts |= {name: texts[blobs[name]] if name in blobs else None for name in wanted}
@@ -134,9 +139,7 @@ class ManifestHistory:
     def _may_ask(self, *question: str) -> bool:
         could_not_check = self._subject.could_not_check
         if not self._tree.head:
-            could_not_check(
-                "Without git history, nothing shows which commands, libraries and versions were once right."
-            )
+            could_not_check(NO_HISTORY)
         elif question in self._questions or len(self._questions) < _QUESTIONS_ASKED:
             self._questions.add(question)
         else:

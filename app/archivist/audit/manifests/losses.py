@@ -1,8 +1,8 @@
-"""The words that some kind of manifest has lost, so that history is read closely only for a word that memory has."""
+"""What some files have lost since memory began, so that history is read closely only for what memory mentions."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from archivist.audit.commit_log import Change, CommitLog
 from archivist.audit.finding import WORK_TREE
@@ -11,11 +11,15 @@ from archivist.audit.manifests.packages import canonical
 from archivist.audit.subject import Subject
 from archivist.base import cache, git
 
-_SHELF = "manifest-losses"
+_SHELF = "losses"
 _COMMITS_READ = 500
-_CHANGES_TRIED = 12  # For one word.
+_CHANGES_TRIED = 12  # For one question.
+_PATHS_AT_ONCE = 300  # Of one command line.
 _WORD = re.compile(r"@?[A-Za-z][\w./-]*")
 _FILE = re.compile(r"^diff --git .*\n(?:[a-z].*\n)*--- (.*?)\t?\n\+\+\+ (.*)\n", re.M)
+
+Reader = Callable[[str, Iterable[str]], set[str]]  # What some lines of a file hold that could be lost.
+Wanted = Callable[[str], object]  # Of a path.
 
 
 def matching(globs: Sequence[str]) -> re.Pattern[str]:
@@ -24,67 +28,79 @@ def matching(globs: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?:^|/)(?:{'|'.join(ends)})$")
 
 
+def words_in(path: str, lines: Iterable[str]) -> set[str]:
+    """In their `canonical` form. `tool.mypy` also gives `mypy`."""
+    words = set(_WORD.findall(canonical("\n".join(lines))))
+    return words | {re.split(r"[/.]", word.removesuffix(".git"))[-1] for word in words} - {""}
+
+
 class Losses:
-    def __init__(self, subject: Subject, globs: Sequence[str]) -> None:
-        self._subject, self._globs, self._is_wanted = subject, globs, matching(globs).search
+    def __init__(self, subject: Subject, topic: str, is_wanted: Wanted, read: Reader) -> None:
+        """`topic` names the reader in the cache."""
+        self._subject, self._topic, self._is_wanted, self._read = subject, topic, is_wanted, read
         self._history, self._commits = subject.derived(ManifestHistory), subject.derived(CommitLog)
-        # By `canonical` word: each commit and file that lost it, latest first. The work tree's commit is empty.
-        self.changes: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for commit, by_path in {"": self._uncommitted(), **self._committed()}.items():
-            for path, words in by_path.items():
-                for word in words:
-                    self.changes[word].append((commit, path))
+        losses = [*self._uncommitted(), *self._committed()]
+        self._changes = [change for change, _ in losses]  # Latest first. The work tree's commit is empty.
+        self.words: dict[str, list[int]] = defaultdict(list)  # Each with the changes that lost it.
+        for index, (_, words) in enumerate(losses):
+            for word in words:
+                self.words[word].append(index)
 
-    def edits(self, word: str, is_wanted: Callable[[str], bool]) -> Iterator[Edit]:
-        """Those that took the word from a file whose path is wanted."""
-        changes = [(commit, path) for commit, path in self.changes.get(word, ()) if is_wanted(path)][:_CHANGES_TRIED]
-        causes = {cause.commit: cause for cause in self._commits.causes(commit for commit, _ in changes if commit)}
-        return self._history.edits([(causes.get(commit, WORK_TREE), path) for commit, path in changes])
+    def edits(self, words: Iterable[str], is_wanted: Wanted) -> Iterator[Edit]:
+        """Those that took one of the words from a file whose path is wanted, latest first."""
+        found = (self._changes[index] for index in sorted({at for word in words for at in self.words.get(word, ())}))
+        changes = [change for change in found if is_wanted(change.path)][:_CHANGES_TRIED]
+        causes = {cause.commit: cause for cause in self._commits.causes(one.commit for one in changes if one.commit)}
+        return self._history.edits([(causes.get(one.commit, WORK_TREE), one.path) for one in changes])
 
-    def _uncommitted(self) -> dict[str, list[str]]:
+    def _uncommitted(self) -> Iterator[tuple[Change, list[str]]]:
         paths = (path for named in self._subject.derived(committed_paths).values() for path in named)
-        found = {}
         for edit in self._history.edits([(WORK_TREE, path) for path in paths if self._is_wanted(path)]):
             before, after = (set(text.splitlines()) for text in (edit.before, edit.after))
-            found[edit.path] = _lost(edit.path, before - after, after - before, not edit.after)
-        return found
+            yield Change("", "M", edit.path), self._lost(edit.path, before - after, after - before, not edit.after)
 
-    def _committed(self) -> dict[str, dict[str, list[str]]]:
-        """Each commit is read once, and kept."""
-        root = self._subject.tree.root
-        changes = (change for change in self._subject.derived(_since_memory_began) if self._is_wanted(change.path))
-        commits = list(dict.fromkeys(change.commit for change in changes))[:_COMMITS_READ]
-        key, is_whole = (str(root), *self._globs), self._commits.whole.is_complete
-        known: dict[str, dict[str, list[str]]] = (cache.load(_SHELF, key) or {}) if commits else {}
-        if unread := git.join_lines(commit for commit in commits if commit not in known):
-            options = ("--stdin", "--format=%x00%H", "-U0", "-r", "--no-renames", "--no-prefix", "--diff-filter=MD")
-            pathspecs = (f":(glob)**/{glob}" for glob in self._globs)
-            output, is_read = git.attempt(root, "diff-tree", *options, "--", *pathspecs, stdin=unread)
-            diffs = output.decode(errors="replace").split("\0")[1:]
-            known |= {diff.partition("\n")[0]: dict(_lost_in(diff)) for diff in diffs}
-            if is_whole := is_whole and is_read:
-                cache.save(_SHELF, key, {commit: known.get(commit, {}) for commit in commits})
+    def _committed(self) -> list[tuple[Change, list[str]]]:
+        """Each change is read once, and kept."""
+        every = self._subject.derived(changes_since_memory_began)
+        paths = set(filter(self._is_wanted, {change.path for change in every}))
+        commits = set(list(dict.fromkeys(one.commit for one in every if one.path in paths))[:_COMMITS_READ])
+        changes = {f"{one.commit} {one.path}": one for one in every if one.path in paths and one.commit in commits}
+        key, is_whole = (str(self._subject.tree.root), self._topic), self._commits.whole.is_complete
+        known: dict[str, list[str]] = (cache.load(_SHELF, key) or {}) if changes else {}
+        if unread := [change for name, change in changes.items() if name not in known]:
+            is_whole &= self._read_into(known, unread)
+            if is_whole:
+                cache.save(_SHELF, key, {name: known.get(name, []) for name in changes})
         self._history.note_gaps(is_whole)
-        return {commit: known.get(commit, {}) for commit in commits}
+        return [(change, known.get(name, [])) for name, change in changes.items()]
+
+    def _read_into(self, known: dict[str, list[str]], changes: list[Change]) -> bool:
+        """Whether git could give them all. It skips the rest of each commit only if it is told the very paths."""
+        options = ("--stdin", "--format=%x00%H", "-U0", "-r", "--no-renames", "--no-prefix", "--diff-filter=MD")
+        paths, is_whole = sorted({change.path for change in changes}), True
+        for start in range(0, len(paths), _PATHS_AT_ONCE):
+            some = set(paths[start : start + _PATHS_AT_ONCE])
+            commits = git.join_lines(dict.fromkeys(change.commit for change in changes if change.path in some))
+            pathspecs = (f":(literal){path}" for path in sorted(some))
+            root = self._subject.tree.root
+            output, is_read = git.attempt(root, "diff-tree", *options, "--", *pathspecs, stdin=commits)
+            is_whole &= is_read
+            for diff in output.decode(errors="replace").split("\0")[1:]:
+                commit, parts = diff.partition("\n")[0], _FILE.split(diff)[1:]
+                for path, new_path, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+                    removed, added = ({line[1:] for line in hunks.split("\n") if line[:1] == sign} for sign in "-+")
+                    known[f"{commit} {path}"] = self._lost(path, removed, added, new_path == "/dev/null")
+        return is_whole
+
+    def _lost(self, path: str, removed: set[str], added: set[str], is_deleted: bool) -> list[str]:
+        """A file that is a task has its name in its path."""
+        had = self._read(path, [*removed, *([re.sub(r"[/.]", " ", path)] if is_deleted else [])])
+        return sorted(had - self._read(path, added)) if had else []
 
 
-def _since_memory_began(subject: Subject) -> list[Change]:
+def changes_since_memory_began(subject: Subject) -> list[Change]:
     """Edits and deletions, latest first. An earlier one broke no entry."""
-    names = {"AGENTS.md", "CLAUDE.md", *(file.path.rpartition("/")[2] for file in subject.memory.files)}
+    paths = (path for file in subject.memory.files for path in (file.path, *file.aliases))
+    names = {"AGENTS.md", "CLAUDE.md", *(path.rpartition("/")[2] for path in paths)}
     changes = subject.derived(CommitLog).whole.after_first(names).changes()
     return [change for change in changes if change.status in "MD"]
-
-
-def _lost_in(diff: str) -> Iterator[tuple[str, list[str]]]:
-    parts = _FILE.split(diff)[1:]
-    for path, new_path, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        removed, added = ({line[1:] for line in hunks.split("\n") if line.startswith(sign)} for sign in "-+")
-        yield path, _lost(path, removed, added, new_path == "/dev/null")
-
-
-def _lost(path: str, removed: set[str], added: set[str], is_deleted: bool) -> list[str]:
-    """A file that is a task has its name in its path."""
-    before, after = (set(_WORD.findall(canonical("\n".join(lines)))) for lines in (removed, added))
-    ends = {re.split(r"[/.]", word.removesuffix(".git"))[-1] for word in before - after}  # As of `tool.mypy`.
-    parts = re.split(r"[/.]", canonical(path)) if is_deleted else []
-    return sorted({*(before - after), *ends, *parts} - {""})

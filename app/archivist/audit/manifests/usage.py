@@ -10,6 +10,7 @@ from archivist.audit.manifests.index import Manifests, is_sample
 from archivist.audit.manifests.losses import matching
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.names.code import is_code
+from archivist.audit.names.definitions import is_import
 from archivist.audit.subject import Subject
 from archivist.base import git
 from archivist.memory.kinds import AGENT_FOLDERS, MARKDOWN_SUFFIXES
@@ -89,5 +90,7 @@ class Usage:
     def _has(self, path: str, mention: re.Pattern[str]) -> bool:
         if path.partition("/")[0] in AGENT_FOLDERS - {".github"}:
             return False  # An agent's own settings go stale with its memory.
-        is_legal = _LEGAL.match(posixpath.basename(path))
-        return not is_legal and bool(mention.search(_COMMENT.sub("", self._tree.read_text(path) or "")))
+        text = "" if _LEGAL.match(posixpath.basename(path)) else _COMMENT.sub("", self._tree.read_text(path) or "")
+        # Tests and templates hold all sorts of words as data.
+        is_data = is_sample(path) and not path.endswith(".sh")
+        return any(not is_data or is_import(line) for line in filter(mention.search, text.split("\n")))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from archivist.audit.finding import Finding, Fix, Severity
+from archivist.audit.commit_log import CommitLog
+from archivist.audit.finding import WORK_TREE, Finding, Fix, Severity
 from archivist.audit.subject import Rule, Subject
 from archivist.audit.values.counts import Count
-from archivist.audit.values.history import causes_of
 from archivist.audit.values.lines import Replacement, drafts_of
 from archivist.audit.values.recounting import Drift, drifted_counts
 
@@ -30,7 +30,8 @@ One fix renews the number. The other drops it, so that it cannot go stale again.
 
 def _check(subject: Subject) -> Iterator[Finding]:
     drifts = list(drifted_counts(subject))
-    causes = causes_of(subject, (drift.commit for drift in drifts))
+    named = subject.derived(CommitLog).causes({drift.commit for drift in drifts} - {""})
+    causes = {cause.commit: cause for cause in (WORK_TREE, *named)}
     for drift in drifts:
         count, line, cause = drift.count, drift.count.line, causes[drift.commit]
         place = drift.place if count.is_of_lines else f"{drift.place}/"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from archivist.audit.manifests.declared import DECLARING_FILES, declared_in, words_for
+from archivist.audit.manifests.declared import DECLARING_FILES, declared_in, may_declare, words_for
 from archivist.audit.manifests.formats import is_around, is_within
 from archivist.audit.manifests.history import Edit
 from archivist.audit.manifests.index import is_sample
-from archivist.audit.manifests.losses import Losses
+from archivist.audit.manifests.losses import Losses, matching
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.tools import rivals_of
 from archivist.audit.manifests.usage import NOT_CODE, Usage
@@ -35,13 +35,17 @@ class Drops:
 
     @cached_property
     def _losses(self) -> Losses:
-        return Losses(self._subject, DECLARING_FILES)
+        return Losses(self._subject, "dependencies", matching(DECLARING_FILES).search, may_declare)
 
     @cached_property
-    def candidates(self) -> dict[str, list[str]]:
+    def candidates(self) -> frozenset[str]:
+        return frozenset(self._names)
+
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
         """Each word that may mean something that a manifest lost. Most of them were never a dependency."""
         found = defaultdict(list)
-        for lost in self._losses.changes:
+        for lost in self._losses.words:
             for word in words_for(lost):
                 found[word].append(lost)
         return found
@@ -54,9 +58,9 @@ class Drops:
         return self._drops[word, folder]
 
     def _search(self, word: str, folder: str) -> Iterator[Drop]:
-        for name in self.candidates[word]:
+        for name in self._names[word]:
             for edit in self._losses.edits(
-                name, lambda path: is_around(path, folder) and not is_sample(path.removeprefix(folder))
+                [name], lambda path: is_around(path, folder) and not is_sample(path.removeprefix(folder))
             ):
                 before, after = (declared_in(edit.path, text) for text in (edit.before, edit.after))
                 # What a package dropped is gone for its own memory, whatever its siblings use.

@@ -73,10 +73,10 @@ def _doubt(subject: Subject, passage: Passage, mention: Mention, drop: Drop, hei
 def unlisted_libraries(subject: Subject, passage: Passage) -> Iterator[Doubt]:
     """A well-known library that the repo never had, beside one that does the same job."""
     folder, usage = folder_of(passage.path), subject.derived(Usage)
-    for mention in mentions_of(passage, library_names()):
+    for mention in () if subject.memory.is_on_demand(passage.path) else mentions_of(passage, library_names()):
         word, rivals = mention.word, rivals_of(mention.word)
         before, _ = sentence_around(passage, *mention.span)
-        if not rivals or subject.memory.is_on_demand(passage.path) or not is_declared(passage, before):
+        if not rivals or not is_declared(passage, before):
             continue
         if (
             usage.is_installed(word)

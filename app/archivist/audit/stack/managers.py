@@ -30,7 +30,7 @@ _MANAGER = rf"[*`]{{0,3}}({_ANY_MANAGER.pattern})\b[*`]{{0,3}}"
 _STATEMENT = re.compile(
     rf"(?:package manager|包管理器?)\W{{0,8}}(?:is )?{_MANAGER}"
     rf"|\b(?:uses?|using|install(?: dependencies| packages)? with) {_MANAGER}"
-    r"(?=[.!]?$|[.;] |,? \(?(?:not|never)\b| (?:only|exclusively|workspaces)"
+    r"(?=[.!]?$|[.;] |,? \(?(?:not|never|instead of|rather than)\b| (?:only|exclusively|workspaces)"
     r"| (?:as|for|to) (?:\w+ ){0,2}(?:package|dependenc))",
     re.I,
 )

@@ -1,6 +1,8 @@
 """Where an entry may name a tool or library: as the program of a command, as a code span, or in prose."""
 
+import math
 import re
+from bisect import bisect_right
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,10 +14,13 @@ from archivist.audit.manifests.formats import known
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.tools import library_names
 from archivist.audit.passages import Passage
+from archivist.audit.paths.extract import is_sample
 from archivist.audit.stack.wording import is_declared
 from archivist.memory.document import EntryKind
 
 _NAME = re.compile(r"(?<![\w./@-])@?[A-Za-z][\w-]{0,60}+(?:[./][\w-]{1,60}+){0,5}+(?![\w(])", re.ASCII)
+_PART = re.compile("[a-z0-9]+")
+_COMMENT = re.compile(r"(?:^|\s)# (.*)", re.M)
 _MEANS = re.compile(r"\b(?:uses?|using|via|with) $", re.I)
 _canonical = lru_cache(maxsize=8192)(canonical)  # It is asked of every word.
 
@@ -30,14 +35,17 @@ class Mention:
     needs_install: bool = False  # The command looks for it among the project's dependencies.
 
 
-def mentions_of(passage: Passage, words: Container[str]) -> Iterator[Mention]:
+def mentions_of(passage: Passage, words: frozenset[str]) -> Iterator[Mention]:
     text = passage.entry.text
+    if _first_parts(words).isdisjoint(_PART.findall(text.lower())):
+        return  # As it is for nearly every entry.
     found = [part for name in _NAME.finditer(text) for part in _parts(name, words)]
     if not found:
         return
     is_block = passage.entry.kind is EntryKind.CODE
     spans = set() if is_block else {span.span(2) for span in CODE_SPAN.finditer(text)}
     in_code = {place for start, end in spans for place in range(start, end)}
+    prose = _comments(passage) if is_block else [(0, len(text))]
     programs = {}
     for command in commands_in(passage):
         (program, *rest), needs_install = launched(command.words)
@@ -48,8 +56,23 @@ def mentions_of(passage: Passage, words: Container[str]) -> Iterator[Mention]:
             yield Mention(word, span, True, *programs[span])
         elif span in spans:
             yield Mention(word, span, True)
-        elif not is_block and span[0] not in in_code and _is_proper_name(passage, word, span):
+        elif span[0] not in in_code and _is_among(span[0], prose) and _is_proper_name(passage, word, span):
             yield Mention(word, span, False)
+
+
+def _comments(passage: Passage) -> list[tuple[int, int]]:
+    """Those beside commands, or in a diagram, tell of the project. Sample code's tell of the sample."""
+    return [] if is_sample(passage) else [found.span(1) for found in _COMMENT.finditer(passage.entry.text)]
+
+
+def _is_among(place: int, spans: list[tuple[int, int]]) -> bool:
+    index = bisect_right(spans, (place, math.inf))
+    return index > 0 and place < spans[index - 1][1]
+
+
+@lru_cache(maxsize=32)
+def _first_parts(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(part for word in words for part in _PART.findall(word)[:1])
 
 
 @lru_cache(maxsize=32)

@@ -20,7 +20,7 @@ def replacement(drop: Drop, heir: str) -> Remedy:
     is_ordinary = not known("libraries", "ordinary").isdisjoint(words)
 
     def rewrites(passage: Passage) -> Iterator[Rewrite]:
-        mentions = list(mentions_of(passage, words))
+        mentions = list(mentions_of(passage, frozenset(words)))
         own = {mention.command.span if mention.command else mention.span for mention in mentions}
         has_other_code = any(span.span(2) not in own for span in CODE_SPAN.finditer(passage.entry.text))
         for mention in (mention for mention in mentions if not is_disowned(passage, *mention.span)):

@@ -11,10 +11,10 @@ _STACK_HEADING = re.compile(
     re.I,
 )
 _DECLARES = re.compile(
-    r"\b(?:use[sd]?|using|requires?|required|needs?|built (?:with|on)|written in|powered by|based on|runs? on|targets?"
-    r"|stack|minimum|msrv"
+    r"\b(?:use[sd]?|using|requires?|required|needs?|built (?:with|on)|written in|powered by|based on"
+    r"|run(?:s|ning)? on|targets?|stack|minimum|msrv"
     r"|(?:test(?:s|ed)?|format(?:ted)?|lint(?:ed)?|validated?|bundled?|styled?) (?:\w+ )?(?:with|via))\b"
-    r"|^[\w*&/ -]{2,40}[:：|]|使用|基于|采用|需要|要求|技术栈",
+    r"|^[\w*&/. -]{2,40}[:：|]|使用|基于|采用|需要|要求|技术栈",
     re.I,
 )
 

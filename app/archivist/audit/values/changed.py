@@ -2,25 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from archivist.audit.finding import Cause
+from archivist.audit.manifests.history import NO_HISTORY
+from archivist.audit.manifests.index import Manifests
+from archivist.audit.manifests.losses import Losses
 from archivist.audit.names.claims import is_checkable
 from archivist.audit.names.fates import stems
 from archivist.audit.names.mentions import is_distinctive, mentions_of
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.subject import Subject
 from archivist.audit.values.claims import Claim, claims_on
-from archivist.audit.values.definitions import Definition, Slot, definitions_in, definitions_on
-from archivist.audit.values.history import NO_HISTORY, Hunk, causes_of, hunks_with
+from archivist.audit.values.definitions import Definition, definitions_in, definitions_on
 from archivist.audit.values.lines import numbered_lines
 from archivist.audit.values.sources import is_settings, is_source, is_version_module, may_set_a_port
 from archivist.audit.values.standing import means_the_version_in_use, means_this_release
-from archivist.audit.values.ties import Tie, Ties, agrees, is_dependency, own_key
+from archivist.audit.values.ties import Tie, Ties, agrees, is_dependency
 from archivist.audit.witness import Witness
-from archivist.base import git
-from archivist.compare.diff import replacements
 
 _MOST_FILES = 1000
 _MOST_HOLDERS = 60  # A name that more files have is no one setting.
@@ -71,41 +72,24 @@ def stale_values(subject: Subject) -> Iterator[Stale]:
     claims = [claim for claim in subject.derived(all_claims) if not claim.is_sample]
     if not claims:
         return
-    definitions = _Definitions(subject)
-    suspects = list(_suspects(subject, claims, definitions))
-    if suspects and not subject.tree.head:
+    suspects = list(_suspects(subject, claims))
+    if not suspects:
+        return
+    if not subject.tree.head:
         subject.could_not_check(NO_HISTORY)
         return
-    changes = _changes(subject, [one for suspect in suspects for one in suspect.tied], definitions)
-    found = [stale for suspect in suspects if (stale := _judged(subject, suspect, changes))]
-    # A port is known by its number, so it stands for as long as any source has it.
-    holders = subject.derived(CodeSearch).files_with({stale.claim.value for stale in found if stale.tie is Tie.PORT})
-    kept = {
-        port
-        for port, paths in holders.items()
-        if any(_has(port, definitions.text(at)) for at in filter(is_source, paths))
-    }
-    yield from (stale for stale in found if stale.tie is not Tie.PORT or stale.claim.value not in kept)
+    past = _Past(subject, suspects)
+    found = [stale for suspect in suspects if (stale := _judged(subject, suspect, past))]
+    # A port is known by its number and stands for as long as any source has it, unless it is a name's default.
+    ports = {one.claim for one in found if one.tie is Tie.PORT and not (one.claim.names and one.claim.is_default)}
+    kept = _in_source(subject, {claim.value for claim in ports})
+    yield from (stale for stale in found if not (stale.claim in ports and stale.claim.value in kept))
 
 
 # What the code says now.
 
 
-class _Definitions:
-    def __init__(self, subject: Subject) -> None:
-        self._tree = subject.tree
-        self._texts: dict[str, str] = {}
-
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = (self._tree.read_text(path) or "").replace("\r\n", "\n")
-        return self._texts[path]
-
-    def of(self, paths: Iterable[str]) -> Iterator[Definition]:
-        return (one for path in paths for one in definitions_in(path, self.text(path)))
-
-
-def _suspects(subject: Subject, claims: list[Claim], definitions: _Definitions) -> Iterator[_Suspect]:
+def _suspects(subject: Subject, claims: list[Claim]) -> Iterator[_Suspect]:
     names = {name for claim in claims for name in claim.names if is_distinctive(name)}
     holders = subject.derived(CodeSearch).files_with(names - subject.derived(stems)).values()
     named = {path for paths in holders if len(paths) <= _MOST_HOLDERS for path in paths}
@@ -116,7 +100,8 @@ def _suspects(subject: Subject, claims: list[Claim], definitions: _Definitions) 
     paths = sorted(filter(is_source, wanted), key=lambda path: (path.count("/"), path))
     if paths[_MOST_FILES:]:
         subject.could_not_check(f"Values were checked against only {_MOST_FILES} of {len(paths):,} files.")
-    ties = Ties(definitions.of(paths[:_MOST_FILES]))
+    text = subject.derived(Manifests).text
+    ties = Ties(one for path in paths[:_MOST_FILES] for one in definitions_in(path, text(path) or ""))
     for claim in claims:
         tie, tied = ties.of(claim) or (Tie.NAME, [])
         others = [one for one in tied if not agrees(tie, claim, one.value)]
@@ -126,6 +111,11 @@ def _suspects(subject: Subject, claims: list[Claim], definitions: _Definitions) 
             yield _Suspect(claim, tie, others)
 
 
+def _in_source(subject: Subject, numbers: set[str]) -> set[str]:
+    holders, text = subject.derived(CodeSearch).files_with(numbers), subject.derived(Manifests).text
+    return {one for one, paths in holders.items() if any(_has(one, text(at) or "") for at in filter(is_source, paths))}
+
+
 def _has(number: str, text: str) -> bool:
     return bool(re.search(rf"(?<![\w.]){number}(?!\w|\.\d)", text))
 
@@ -133,39 +123,45 @@ def _has(number: str, text: str) -> bool:
 # How it came to say that.
 
 
-def _changes(subject: Subject, tied: list[Definition], now: _Definitions) -> dict[tuple[str, Slot], list[Change]]:
-    """Latest first."""
-    paths, changes = sorted({one.path for one in tied}), defaultdict(list)
-    hunks = [*_uncommitted(subject, paths, now), *hunks_with(subject, paths, map(own_key, tied))]
-    causes = causes_of(subject, (hunk.commit for hunk in hunks))
-    for hunk in hunks:
-        olds, news = (defaultdict[Slot, list[Definition]](list) for _ in range(2))
-        for side, lines in ((olds, hunk.removed), (news, hunk.added)):
-            for number, line in enumerate(lines, hunk.line):
-                for one in definitions_on(hunk.path, line, number):
-                    side[one.slot].append(one)
-        for slot, (old, *others) in olds.items():
-            if not others and len(news[slot]) == 1 and news[slot][0].value != old.value:
-                changes[hunk.path, slot].append(Change(causes[hunk.commit], old, news[slot][0]))
-    return changes
+class _Past:
+    """The values that the suspects' files have lost."""
+
+    def __init__(self, subject: Subject, suspects: list[_Suspect]) -> None:
+        paths = {one.path for suspect in suspects for one in suspect.tied}
+        self._losses = Losses(subject, "values", paths.__contains__, _values_in)
+        self._by_key = defaultdict(list)
+        for key, value in map(str.split, self._losses.words):
+            self._by_key[key].append(value)
+
+    def ending(self, place: Definition, is_stated: Callable[[str], bool]) -> Change | None:
+        """The latest change that took a stated value from the lines like this one."""
+        key = place.keys[-1]
+        lost = (f"{key} {value}" for value in self._by_key.get(key, ()) if is_stated(value))
+        for edit in self._losses.edits(lost, place.path.__eq__):
+            olds, news = (
+                [one for one in definitions_in(edit.path, text) if one.slot == place.slot]
+                for text in (edit.before, edit.after)
+            )
+            old = next((one for one in olds if is_stated(one.value)), None)
+            kept = {one.value for one in olds} if news[1:] else set()
+            fresh = {one.value: one for one in news if one.value not in kept}
+            if old and len(fresh) == 1 and not any(is_stated(one.value) for one in news):
+                return Change(edit.cause, old, *fresh.values())
+        return None
 
 
-def _uncommitted(subject: Subject, paths: list[str], now: _Definitions) -> Iterator[Hunk]:
-    for (_, path), data in git.read_blobs(subject.tree.root, [subject.tree.head or ""], paths).items():
-        old, new = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n"), now.text(path).split("\n")
-        for edit in replacements(old, new) if old != new else ():
-            yield Hunk("", path, edit.new_start + 1, old[edit.start : edit.end], new[edit.new_start : edit.new_end])
+def _values_in(path: str, lines: Iterable[str]) -> set[str]:
+    return {f"{one.keys[-1]} {one.value}" for line in lines for one in definitions_on(path, line)}
 
 
-def _judged(subject: Subject, suspect: _Suspect, changes: dict[tuple[str, Slot], list[Change]]) -> Stale | None:
+def _judged(subject: Subject, suspect: _Suspect, past: _Past) -> Stale | None:
     claim, tie = suspect.claim, suspect.tie
     places = defaultdict(list)
     for one in suspect.tied:
         places[one.path, one.slot].append(one)
     found = []
-    for place, standing in places.items():
-        endings = (change for change in changes.get(place, ()) if agrees(tie, claim, change.old.value))
-        change = next((change for change in endings if not agrees(tie, claim, change.new.value)), None)
+    for standing in places.values():
+        change = past.ending(standing[0], partial(agrees, tie, claim))
         if change and (now := _successor(change, standing)) and _misleads(claim, tie, now):
             found.append(Stale(claim, tie, change, now))
     witness = subject.derived(Witness)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from archivist.audit.commands.wording import SENTENCE_END
 from archivist.audit.names.code import whole
 from archivist.audit.names.mentions import is_distinctive
 from archivist.audit.values.lines import Line
@@ -27,7 +28,6 @@ _SCALES = {
     **dict.fromkeys(("mb", "mib"), (10**6, 2**20)),
     **dict.fromkeys(("gb", "gib"), (10**9, 2**30)),
 }
-_SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]")
 # In "Step 2" or "Vue 3", the number belongs to the word before it.
 _LABEL = re.compile(r"\b(?!Default|Max|Min|Limit|Port)(?:[A-Z][A-Za-z.]+|step|phase) v?$")
 _NEIGHBOUR = re.compile(
@@ -131,8 +131,8 @@ def claims_on(line: Line, mentions: tuple[str, ...]) -> Iterator[Claim]:
     """Less accounts of the past, and examples in running text."""
     for found in _NUMBER.finditer(line.text):
         start, end = found.span("number")
-        before = _SENTENCE_END.split((line.above[-_REACH:] + line.text[max(0, start - _REACH) : start])[-_REACH:])[-1]
-        after = _SENTENCE_END.split(line.text[end : end + _REACH])[0]
+        before = SENTENCE_END.split((line.above[-_REACH:] + line.text[max(0, start - _REACH) : start])[-_REACH:])[-1]
+        after = SENTENCE_END.split(line.text[end : end + _REACH])[0]
         is_now = not (_NOT_NOW.search(before) or _NOT_NOW.search(line.column_head(start)) or _BECOMES.match(after))
         if before.strip() and is_now:
             yield Claim(line, start, end, found["unit"] or "", before, after, mentions)

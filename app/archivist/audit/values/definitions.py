@@ -4,9 +4,11 @@ import math
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 _LONGEST = 240
+_LINES_UP = 8
 _MOST_DIGITS = 20
 _COMMENT = re.compile(r"^\s*(?:/?\*|--\s|;|<!--|#(?!define))|\s(?:#|//|/\*)")
 _NUMBER = re.compile(
@@ -19,12 +21,13 @@ _KEY = re.compile(r"@?[A-Za-z_][\w./-]*", re.ASCII)
 # What leads up to a value that is given to a name, and not compared with it or added to it.
 _GIVES = re.compile(
     r"""(?:(?<![=!<>+*/-])=>?|:-?|\|\||\?\?|\bor|\b(?i:default)\w*\(?|["'`],"""
-    r"""|@|\w>|=[\w:.\s]*\(|\)\.\w+\(|^#define \w+|^\s*\w+\()"""
+    r"""|@|\w>|=[\w:.\s]*\(|\)\.\w+\(|["')] version|^#define \w+|^\s*\w+\()"""
     r"""\s*["'`]?(?:[\^~>=]{1,2} ?)?$"""
     r"""|[\w\]][=>~]=$"""
 )
 _GO_MODULE = re.compile(r"\s*(?:require )?[\w./~-]+ ")
 _ARITHMETIC = re.compile(r" ?(?:<<|\*\*|[+/] ?\w)| - ")
+_NAMELESS = re.compile(r"(?i)default(?:_?value)?|version")
 _SECTION = re.compile(r"\[+([\w.\"-]+)\]+\s*$|([\w-]+):\s*$")
 
 Slot = tuple[tuple[str, ...], str]
@@ -46,17 +49,37 @@ class Definition:
         return self.keys, self.unit
 
 
-def definitions_in(path: str, text: str) -> Iterator[Definition]:
-    section = ""
-    for number, line in enumerate(text.split("\n"), 1):
+@lru_cache(maxsize=32)
+def definitions_in(path: str, text: str) -> tuple[Definition, ...]:
+    section, lines, found = "", text.split("\n"), list[Definition]()
+    for index, line in enumerate(lines):
         if opened := _SECTION.match(line):
             section = opened[1] or opened[2]
-        elif _DIGIT.search(line):
-            yield from definitions_on(path, line, number, section)
+        else:
+            for one in definitions_on(path, line, index + 1, section):
+                owner = _owner(lines[max(index - _LINES_UP, 0) : index], line) if _is_nameless(one) else ()
+                found.append(replace(one, keys=(*owner, *one.keys)) if owner else one)
+    return tuple(found)
+
+
+def _is_nameless(definition: Definition) -> bool:
+    return bool(_NAMELESS.fullmatch(" ".join(definition.keys)))
+
+
+def _owner(above: list[str], line: str) -> tuple[str, ...]:
+    """The name of the block that a line is in: what opens it, a call's first argument, or Maven's artifact."""
+    depth = len(line) - len(line.lstrip())
+    start = max((at for at, one in enumerate(above) if one[:depth].strip()), default=len(above))
+    opener, *inside = above[start:] or [""]
+    if "<" in line:
+        is_other = re.search(r"<(?:parent|dependency|plugin)>", opener)
+        return tuple(re.findall(r"<artifactId>([\w.-]+)<", "".join(inside))) if is_other else ()
+    first = re.match(r"""\s*["']-*([\w.-]+)["'],""", "".join(inside[:1]))
+    return (first[1],) if first else tuple(_KEY.findall(opener[:_LONGEST]))
 
 
 def definitions_on(path: str, line: str, number: int = 0, section: str = "") -> Iterator[Definition]:
-    if len(line) > _LONGEST:
+    if len(line) > _LONGEST or not _DIGIT.search(line):
         return
     line = line.rstrip().removeprefix("\ufeff")
     code, start = _COMMENT.split(line, maxsplit=1)[0], 0

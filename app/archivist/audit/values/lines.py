@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from archivist.audit.commands.wording import LOG_HEADING
 from archivist.audit.passages import Passage
 from archivist.audit.paths.extract import is_sample
 from archivist.audit.subject import Subject
@@ -13,11 +14,6 @@ from archivist.review.draft import Draft
 
 _LONGEST = 4000
 _DIGIT = re.compile("[0-9]")
-_LOG = re.compile(
-    r"\b(?:change ?log|recent (?:changes|updates)|history|release notes|what['’]s new)\b"
-    r"|变更记录|更新日志|\d{4}-\d\d-\d\d",
-    re.I,
-)
 _RELEASE = re.compile(r"(?:^|\b[a-z]+ |\[)v\d+\.\d+\.\d")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _SAMPLES = re.compile(r"\b(?:examples?|samples?)\b|示例", re.I)
@@ -58,7 +54,7 @@ def numbered_lines(subject: Subject) -> list[Line]:
     """Less change logs and working notes, which tell of their own day. Get it with `subject.derived`."""
     lines = [line for passage in subject.passages if _DIGIT.search(passage.entry.text) for line in _lines_of(passage)]
     for document in {passage.path: passage.document for passage in subject.passages}.values():
-        headings = (heading for heading in document.headings if not any(map(_LOG.search, heading.trail)))
+        headings = (heading for heading in document.headings if not any(map(LOG_HEADING.search, heading.trail)))
         lines += [Line(document.path, heading.line, heading.title) for heading in headings]
     return [
         line
@@ -70,7 +66,7 @@ def numbered_lines(subject: Subject) -> list[Line]:
 def _lines_of(passage: Passage) -> Iterator[Line]:
     statement, offset = passage.statement, 0
     # A section that is named for a release tells of that release. The file's title may name the present one.
-    if any(map(_LOG.search, statement.headings)) or any(map(_RELEASE.search, statement.headings[1:])):
+    if any(map(LOG_HEADING.search, statement.headings)) or any(map(_RELEASE.search, statement.headings[1:])):
         return
     is_shown = is_sample(passage) or any(map(_SAMPLES.search, (*statement.headings[-1:], statement.lead_in[-60:])))
     is_code = passage.entry.kind is EntryKind.CODE

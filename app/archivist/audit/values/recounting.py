@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from archivist.audit.commit_log import Change, CommitLog
+from archivist.audit.manifests.history import LACKS_HISTORY, NO_HISTORY
+from archivist.audit.manifests.losses import changes_since_memory_began
 from archivist.audit.paths.index import folders_above
 from archivist.audit.subject import Subject
 from archivist.audit.tree import Tree
 from archivist.audit.values.counts import FILE_MEASURES, THING_MEASURES, Count, Measure, counts_in
-from archivist.audit.values.history import LACKS_HISTORY, NO_HISTORY, diffs
 from archivist.audit.witness import Witness
 from archivist.base import git
 
@@ -55,8 +56,21 @@ def _line_count(text: str) -> int:
 
 
 def _lines_at(tree: Tree, wanted: dict[str, set[str]]) -> dict[tuple[str, str], int]:
-    blobs = (item for commit, paths in wanted.items() for item in git.read_blobs(tree.root, [commit], paths).items())
-    return {name: _line_count(data.decode(errors="replace")) for name, data in blobs}
+    blobs = git.read_versions(tree.root, ((commit, path) for commit, paths in wanted.items() for path in paths))
+    return {name: _line_count(data.decode(errors="replace")) for name, data in blobs.items()}
+
+
+def _growth(subject: Subject, paths: set[str]) -> Iterator[tuple[str, str, int]]:
+    """Each commit that changed one of these files, latest first, with the file and the lines that it gained."""
+    changes = subject.derived(changes_since_memory_began) if paths else []
+    if commits := git.join_lines(dict.fromkeys(change.commit for change in changes if change.path in paths)):
+        options = ("--stdin", "--format=%x00%H", "--numstat", "-r", "--no-renames", "--")
+        pathspecs = (f":(literal){path}" for path in sorted(paths))
+        output, _ = git.attempt(subject.tree.root, "diff-tree", *options, *pathspecs, stdin=commits)
+        for commit, *rows in (record.split("\n") for record in output.decode(errors="replace").split("\0")[1:]):
+            for added, removed, path in (row.split("\t", 2) for row in rows if row[:1].isdigit()):
+                if path in paths:
+                    yield commit, path, int(added) - int(removed)
 
 
 def _of_lines(subject: Subject, counts: list[Count]) -> Iterator[Drift]:
@@ -75,10 +89,8 @@ def _of_lines(subject: Subject, counts: list[Count]) -> Iterator[Drift]:
         if len(places := [path for path in count.places if count.is_true(past.get((commit, path), -1))]) == 1
     }
     earlier = {path: [("", past.get((tree.head or "", path), 0))] for path in meant.values()}
-    for commit, rows in diffs(subject, ["--numstat"], earlier):
-        for added, removed, path in (row.split("\t", 2) for row in rows if row[:1].isdigit()):
-            if path in earlier:
-                earlier[path].append((commit, earlier[path][-1][1] - int(added) + int(removed)))
+    for commit, path, gain in _growth(subject, set(earlier)):
+        earlier[path].append((commit, earlier[path][-1][1] - gain))
     for count, path in meant.items():
         if (crossing := _crossing(count, earlier[path])) is not None:
             yield Drift(count, path, past[written[count], path], now[path], True, crossing)

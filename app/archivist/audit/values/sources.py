@@ -11,7 +11,7 @@ from archivist.memory.kinds import AGENT_FOLDERS, SKIPPED_FOLDERS
 _DEEPEST = 4
 _MANIFEST = re.compile(
     r"(?:Dockerfile.*|(?:docker-)?compose[\w.-]*\.ya?ml|VERSION|version\.txt|deno\.jsonc?|pom\.xml|pubspec\.yaml|mix\.exs"
-    r"|pnpm-workspace\.yaml|global\.json|.*\.(?:toml|cfg|ini|gradle|gradle\.kts|properties|props|csproj|gemspec))"
+    r"|pnpm-workspace\.yaml|global\.json|.*\.(?:toml|cfg|ini|gradle|gradle\.kts|properties|props|csproj|gemspec|sbt))"
 )
 _SETTINGS = re.compile(
     r"(?i)Makefile|justfile|\.env\.\w+|\.editorconfig|\.\w+rc(?:\.\w+)?|\.[\w-]+\.(?:ya?ml|json)|biome\.jsonc?"

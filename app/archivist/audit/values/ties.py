@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from enum import Enum, auto
 
+from archivist.audit.manifests.declared import words_for
 from archivist.audit.manifests.formats import is_within
 from archivist.audit.manifests.index import folder_of
 from archivist.audit.names.mentions import is_distinctive
@@ -92,7 +93,7 @@ def is_dependency(definition: Definition) -> bool:
 def _package_names(key: str) -> tuple[str, ...]:
     """`pestphp/pest` is Pest and `laravel/framework` is Laravel, but `@types/react` is not React."""
     owner, _, name = key.rpartition("/")
-    return (key,) if owner == "@types" else (key, owner if name in ("core", "framework") else name)
+    return (key,) if owner == "@types" else (*words_for(key), owner if name in ("core", "framework") else name)
 
 
 def _is_port(definition: Definition) -> bool:
