@@ -6,6 +6,8 @@ from archivist.audit.rules.stale_command import RULE
 from archivist.audit.subject import open_subject
 from tests.support import commit, write
 
+NX = {"nx.json": "{}", "project.json": '{"targets": {"bake": {}}}'}
+
 
 @pytest.fixture
 def changed(make_repo):
@@ -53,11 +55,14 @@ def test_follows_a_rename(changed, command, path, manifest, is_committed):
         ("./gradlew :legacy:api:test", "settings.gradle", "include ':app', ':legacy:api'\n"),
         ("./gradlew spotlessApply", "build.gradle", "plugins { id 'com.diffplug.spotless' }\n"),
         ("mvn spotless:apply", "pom.xml", "<artifactId>spotless-maven-plugin</artifactId>"),
+        ("mvn spring-boot:run", "pom.xml", "<artifactId>spring-boot-maven-plugin</artifactId>"),
+        ("./gradlew bake-all", "build.gradle", "tasks.register('bake-all')\n"),
+        ("cargo +nightly bake", ".cargo/config.toml", '[alias]\nbake = "run"\n'),
         ("mvn test -pl legacy", "pom.xml", "<module>legacy</module>"),
     ],
 )
 def test_a_removal(changed, command, path, manifest):
-    [found] = changed(command, {path: manifest}, {path: None})
+    [found] = changed(command, {path: manifest}, {path: None if "tasks/" in path else ""})
     assert (found.severity, found.fixes) == ("warning", ())
 
 
@@ -71,6 +76,11 @@ def test_a_removal(changed, command, path, manifest):
         ("gradle bake", {"build.gradle": "task bake\n"}, {"build.gradle": "", "buildSrc/A.kt": 'add("bake")\n'}),
         ("rake db:seed", {"Rakefile": 'task "db:seed"\n'}, {"Rakefile": ""}),
         ("gradle fromAPlugin", {"build.gradle": "task bake\n"}, {"build.gradle": ""}),
+        ("gradle clean", {"build.gradle": "task clean\n"}, {"build.gradle": ""}),
+        ("gradle :a:test", {"settings.gradle": "include 'a'\n"}, {"settings.gradle": "include 'a:b'\n"}),
+        ("mvn -pl a/b", {"pom.xml": "<module>a/b</module>"}, {"pom.xml": "", "a/pom.xml": "<module>b</module>"}),
+        ("nx bake", NX, {"project.json": "{}", "package.json": '{"scripts": {"bake": "make"}}'}),
+        ("nx bake", NX, {"project.json": "{}", "nx.json": '{"plugins": [{"options": {"targetName": "bake"}}]}'}),
         ("cd ../other && rake bake", {"Rakefile": "task :bake\n"}, {"Rakefile": ""}),
     ],
 )
@@ -95,3 +105,33 @@ def test_follows_a_script_that_was_renamed_and_edited(changed):
     )
     [found] = changed("npm run site:dev", before, after)
     assert (found.fixes[0].drafts[0].new, found.fixes[0].safe) == ("Run `npm run web:dev`", False)
+
+
+def test_follows_a_script_whose_file_moved_as_it_was_renamed(changed):
+    scripts = ({"report": "bun index.ts"}, {"start": "bun ./src/index.ts"})
+    [found] = changed("npm run report", *({"package.json": json.dumps({"scripts": each})} for each in scripts))
+    assert found.fixes[0].drafts[0].new == "Run `npm run start`"
+
+
+def test_a_build_tool_whose_files_are_gone(changed):
+    [found] = changed("mvn verify", {"pom.xml": "<project/>"}, {"pom.xml": None, "build.gradle": ""})
+    assert (found.severity, found.message) == ("warning", "This runs mvn, but the repo no longer builds with it.")
+
+
+@pytest.mark.parametrize(
+    ("command", "after", "fixed"),
+    [
+        ("make bake", {"justfile": "bake:\n  go\n"}, ["Run `just bake`"]),
+        ("make bake", {"mise.toml": '[tasks]\nbake = "go"\n'}, ["Run `mise run bake`"]),
+        ("make bake V=1", {"justfile": "bake:\n  go\n"}, []),
+    ],
+)
+def test_follows_a_target_to_another_runner(changed, command, after, fixed):
+    [found] = changed(command, {"Makefile": "bake:\n\tgo\n"}, {"Makefile": None, **after})
+    assert [fix.drafts[0].new for fix in found.fixes] == fixed
+
+
+def test_a_renamed_table_takes_its_commands_with_it(changed):
+    before, after = ({"pyproject.toml": f'[{name}]\nbake = "a:b"\n'} for name in ("project.scripts", "tool.other"))
+    [found] = changed("uv run bake", before, after)
+    assert (found.severity, bool(found.cause.commit)) == ("warning", True)

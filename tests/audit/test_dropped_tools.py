@@ -43,6 +43,7 @@ def changed(make_repo):
         ("Assert with FluentAssertions", "a.csproj", '<PackageReference Include="FluentAssertions" />\n'),
         ("Networking: Alamofire", "Package.swift", '.package(url: "https://x.org/a/Alamofire.git")\n'),
         ("Run `codespell docs`", ".pre-commit-config.yaml", "hooks:\n  - id: codespell\n"),
+        ("Assert in ScalaTest", "build.sbt", 'deps += "org.scalatest" %% "scalatest" % "3"\n'),
         ("Run `shfmt -w .`", "mise.toml", '[tools]\nshfmt = "3"\n'),
     ],
 )
@@ -191,3 +192,26 @@ def test_one_warning_outlives_a_fix_that_leaves_work_for_a_person(switched, text
     found = switched(text, "pnpm", "bun")
     assert [draft.line for draft in found[0].fixes[0].drafts] == mended
     assert (found[-1].fixes, found[-1].advice[-10:]) == ((), "at line 3.")
+
+
+@pytest.mark.parametrize(
+    ("comment", "count"), [("Types and ESLint", 1), ("Types only, and not ESLint", 0), ("It was ESLint", 0)]
+)
+def test_a_comment_beside_a_command_counts(changed, comment, count):
+    text = f"```sh\nmake check  # {comment}\n```\n"
+    assert len(changed(text, {"package.json": node("eslint")}, {"package.json": node()})) == count
+
+
+@pytest.mark.parametrize(("line", "count"), [('const word = "axios";', 1), ('import axios from "axios";', 0)])
+def test_a_test_uses_only_what_it_imports(changed, line, count):
+    before = {"package.json": node("axios"), "tests/a.js": line}
+    assert len(changed("- Fetch with axios.\n", before, {"package.json": node()})) == count
+
+
+def test_a_fetched_tool_needs_no_dependency(changed):
+    assert changed("- Run `uvx black .`\n", {"pyproject.toml": python("black")}, {"pyproject.toml": python()}) == []
+
+
+def test_one_heir_is_not_listed_for_each_of_several_tools(changed):
+    before, after = ({"pyproject.toml": python(*names)} for names in (("isort", "flake8"), ("ruff",)))
+    assert [found.fixes for found in changed("- Use isort and flake8.\n", before, after)] == [(), ()]

@@ -41,6 +41,7 @@ def grown(make_repo):
         ("- `src/commands/` (4 files)", ["`src/commands/` (9 files)", "`src/commands/`"]),
         ("- `commands/`: 4 CLI commands", ["`commands/`: 9 CLI commands", "`commands/`: CLI commands"]),
         ("- `src/commands/` (4), and more", ["`src/commands/` (9), and more", "`src/commands/`, and more"]),
+        ("| File | Lines |\n|---|---|\n| `src/events.ts` | 400 |", ["| `src/events.ts` | 1,234 |"]),
         ("- There are 4 files in `src/commands/`.", ["There are 9 files in `src/commands/`."]),
         (
             "```\nferry/\n└── src/\n    └── events.ts  # Events (400 lines)\n```",

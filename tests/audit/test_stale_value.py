@@ -65,6 +65,12 @@ def test_a_changed_default_names_its_commit_and_shows_its_line(change):
         ("Spring Boot 3.5", "build.gradle", "id 'org.springframework.boot' version '@'", "3.5.1", "4.1.0", "Boot 4.1"),
         ("`--max-steps` defaults to 40", "a.py", 'add(\n  "--max-steps",\n  default=@,\n)', 40, 60, "to 60"),
         ("`holdSeconds` is 900", "a.ts", "  holdSeconds: {\n    type: 'n',\n    default: @,\n  }", 900, 60, "is 60"),
+        ("`--jobs` defaults to 4", "a.py", 'add("--jobs", default=@)', 4, 8, "to 8"),
+        ("`JOBS` defaults to 4", "a.py", 'JOBS = int(getenv("JOBS", "@"))', 4, 8, "to 8"),
+        ("`LOG_LEVEL` defaults to `info`", "a.py", 'level = getenv("LOG_LEVEL", "@")', "info", "warn", "`warn`"),
+        ("`DEFAULT_MODEL` is `m-4.1`", "a.ts", "export const DEFAULT_MODEL = '@';", "m-4.1", "m-5", "`m-5`"),
+        ("Ferry is a Rails 7.1 app", "Gemfile", 'gem "rails", "~> @"', "7.1", "8.0", "Rails 8.0 app"),
+        ("Postgres 15.2", "compose.yml", "image: postgres:@", "15.2", "16.1", "Postgres 16.1"),
         ("Current version: 4.2.0", "VERSION", "@", "4.2.0", "4.3.0", "4.3.0"),
         ("**Version**: 2.0.2", "ferry/__init__.py", "__version__ = '@'", "2.0.2", "2.1.0", "2.1.0"),
     ],
@@ -77,6 +83,7 @@ def test_values_in_any_language(change, text, path, line, old, new, expected):
 @pytest.mark.parametrize(
     "memory",
     [
+        "- Keep `HOLD_SECONDS` at least 900.\n",
         "- A hold costs 900 points.\n",
         "- The timeout is 900.\n",
         "- `HOLD_SECONDS` was 900 at launch.\n",
@@ -103,6 +110,32 @@ def test_weak_ties_samples_and_the_past_are_left_alone(change, memory):
 )
 def test_only_a_defining_line_counts_and_all_must_have_changed(change, path, line, others):
     assert not change(HOLD, path, line.replace("@", "900"), line.replace("@", "600"), others)
+
+
+def test_a_switch_that_was_turned_takes_a_person(change):
+    memory = "| Setting | Default |\n|---|---|\n| `use_cache` | `true` |\n"
+    (finding,) = change(memory, "config.toml", "use_cache = true\n", "use_cache = false\n")
+    assert (finding.message, finding.fixes) == ("This says true, but `use_cache` is now false.", ())
+
+
+def test_a_word_that_is_one_of_several_is_no_claim(change):
+    assert not change("- `LOG_LEVEL` can be `info` or `debug`.\n", "a.py", 'LOG_LEVEL = "info"', 'LOG_LEVEL = "warn"')
+
+
+def test_a_default_that_became_a_secret_is_not_copied(change):
+    token = "ghp_" + "q7Zk2LmX9aTb4RwC1nVd8HyJ5sPe3UgF6oKi"
+    assert not change("- `GH_TOKEN` defaults to `none`.\n", "a.py", 'GH_TOKEN = "none"', f'GH_TOKEN = "{token}"')
+
+
+def test_two_values_in_one_entry_are_both_found(change):
+    before, after = (f"MIN_POOL = {least}\nMAX_POOL = {least * 2}\n" for least in (5, 10))
+    assert len(change("- `MIN_POOL` is 5 and `MAX_POOL` is 10.\n", "a.py", before, after)) == 2
+
+
+def test_a_version_that_code_imports_by_name_stands(change):
+    code = {"src/a.ts": 'import { z } from "zod/v3";\n'}
+    found = change("- Validation: Zod v3\n", "package.json", package(zod="^3.2.0"), package(zod="^4.0.0"), code)
+    assert Severity.WARNING not in [finding.severity for finding in found]
 
 
 def test_a_wrapped_entry_is_reported_at_the_number(change):

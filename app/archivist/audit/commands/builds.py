@@ -21,6 +21,7 @@ class Builder:
     asked: Callable[[Arguments], Asked]
     # Where a plugin may have taken a name over: the word that the repo's code would then still have.
     trace: str = ""
+    needs: tuple[str, ...] = ()  # It cannot run in a repo that has none of these files.
 
 
 def _parts(word: Word, pattern: str) -> list[Word]:
@@ -65,14 +66,15 @@ def _gradle(arguments: Arguments) -> Asked:
     for word in arguments.plain:
         yield from (("project", name) for name in _parts(word, r"[^:].*(?=:)"))
         for task in _parts(word, r"[^:]+$"):
-            yield "task", task
+            if task.text not in known("built-in", "gradle"):
+                yield "task", task
             yield from (("plugin", name) for name in _parts(task, r"^[a-z]+"))  # As `spotless` adds `spotlessApply`.
 
 
 def _maven(arguments: Arguments) -> Asked:
     yield from (("profile", name) for name in _lists(arguments.values("-P", "--activate-profiles")))
     yield from (("module", name) for name in _lists(arguments.values("-pl", "--projects")))
-    yield from (("plugin", name) for word in arguments.plain for name in _parts(word, r"^\w+(?=:[\w-]+$)"))
+    yield from (("plugin", name) for word in arguments.plain for name in _parts(word, r"^[\w-]+(?=:[\w-]+$)"))
 
 
 def _rake(arguments: Arguments) -> Asked:
@@ -81,20 +83,25 @@ def _rake(arguments: Arguments) -> Asked:
 
 
 def _cargo(arguments: Arguments) -> Asked:
-    return (("alias", name) for name in arguments.plain[:1] if name.text not in known("built-in", "cargo"))
+    names = [word for word in arguments.plain if not word.text.startswith("+")]  # As `+nightly` picks a toolchain.
+    return (("alias", name) for name in names[:1] if name.text not in known("built-in", "cargo"))
 
 
 _MISE_FILES = ("mise*.toml", ".mise*.toml", "mise/config*.toml", ".mise/config*.toml", "mise/conf.d/*.toml")
 _MISE_FOLDERS = ("mise-tasks/**", ".mise-tasks/**", "mise/tasks/**", ".mise/tasks/**")
 _GRADLE_FILES = ("*.gradle", "*.gradle.kts", "libs.versions.toml")
+_GRADLE_ROOTS = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
+_GRADLE = Builder("gradle", _GRADLE_FILES, builds.read_gradle, _gradle, "{}", _GRADLE_ROOTS)
+_TURBO_FILES = ("turbo.json", "turbo.jsonc")
+_RAKE_FILES = ("Rakefile", "rakefile", "Rakefile.rb", "rakefile.rb", "*.rake")
 _CARGO_FILES = (".cargo/config.toml", ".cargo/config")
 BUILDERS = {
     "mise": Builder("mise", (*_MISE_FILES, *_MISE_FOLDERS), builds.read_mise, _mise),
     "tox": Builder("tox", ("tox.ini", "tox.toml", "setup.cfg", "pyproject.toml"), builds.read_tox, _tox),
-    "turbo": Builder("turbo", ("turbo.json", "turbo.jsonc"), builds.read_turbo, _turbo),
-    "nx": Builder("nx", ("project.json", "package.json"), builds.read_nx, _nx, "{}"),
+    "turbo": Builder("turbo", _TURBO_FILES, builds.read_turbo, _turbo, "", _TURBO_FILES),
+    "nx": Builder("nx", ("project.json", "package.json", "nx.json"), builds.read_nx, _nx, "{}", ("nx.json",)),
     "cargo": Builder("cargo", _CARGO_FILES, builds.read_cargo, _cargo, "cargo-{}"),
-    **dict.fromkeys(("gradle", "gradlew"), Builder("gradle", _GRADLE_FILES, builds.read_gradle, _gradle, "{}")),
-    **dict.fromkeys(("mvn", "mvnw"), Builder("mvn", ("pom.xml",), builds.read_maven, _maven, "{}")),
-    **dict.fromkeys(("rake", "rails"), Builder("rake", ("Rakefile", "*.rake"), builds.read_rake, _rake, "{}")),
+    **dict.fromkeys(("gradle", "gradlew"), _GRADLE),
+    **dict.fromkeys(("mvn", "mvnw"), Builder("mvn", ("pom.xml",), builds.read_maven, _maven, "{}", ("pom.xml",))),
+    **dict.fromkeys(("rake", "rails"), Builder("rake", _RAKE_FILES, builds.read_rake, _rake, "{}")),
 }

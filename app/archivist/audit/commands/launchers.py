@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from archivist.audit.commands.shell import Word
-from archivist.audit.manifests.formats import known, texts_at, tool_table
+from archivist.audit.manifests.formats import known, table_at, texts_at, tool_table
 
 
 def launched(words: Sequence[Word]) -> tuple[Sequence[Word], bool]:
@@ -20,6 +20,13 @@ def launched(words: Sequence[Word]) -> tuple[Sequence[Word], bool]:
     return words, False
 
 
+def is_fetched(words: Sequence[Word]) -> bool:
+    """Whether the program is fetched for the purpose, whatever the project has."""
+    typed = " ".join(word.text for word in words[:3])
+    return any(typed.startswith(f"{launcher} ") for launcher in texts_at(tool_table(), "launchers", "fetched"))
+
+
 @cache
 def _launchers() -> list[tuple[str, list[str]]]:
-    return [(kind, one.split()) for kind in ("installed", "any") for one in texts_at(tool_table(), "launchers", kind)]
+    kinds = table_at(tool_table(), "launchers")
+    return [(kind, one.split()) for kind in kinds for one in texts_at(kinds, kind)]

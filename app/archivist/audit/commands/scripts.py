@@ -10,6 +10,7 @@ from archivist.audit.commands.calls import Call, calls_in, is_placeholder
 from archivist.audit.commands.doubts import Doubt, Proof
 from archivist.audit.commands.lookup import Lookup, Place, Removal, place_of
 from archivist.audit.commands.mending import Remedy, Rewrite
+from archivist.audit.commands.moving import moved_to_another_runner
 from archivist.audit.commands.shell import CODE_SPAN, Command, Word, commands_in
 from archivist.audit.commands.successors import Successor, listed, successor_of
 from archivist.audit.commands.wording import is_disowned, is_order
@@ -75,6 +76,7 @@ def missing_script(subject: Subject, passage: Passage, command: Command, call: C
     else:
         needs = Proof.NOTHING if _lists_all(call) and _is_meant(subject, passage, call, gap) else Proof.CAUSE
     successor = successor_of(gap.name, gap.searched, removal) if gap.name == call.name.text else None
+    moved = moved_to_another_runner(subject, call, removal) if removal and not gap.elsewhere else None
     message, evidence = _described(call, gap, removal, successor)
     history, new_name = subject.derived(ManifestHistory), successor.name if successor else ""
     return Doubt(
@@ -86,7 +88,7 @@ def missing_script(subject: Subject, passage: Passage, command: Command, call: C
         is_order(passage, *command.span) and (gap.is_aimed or not gap.elsewhere),
         removal.edit.cause if removal else None,
         needs,
-        _renaming(subject, call, gap, successor) if successor else None,
+        _renaming(subject, call, gap, successor) if successor else moved,
         "Say where to run it." if gap.elsewhere else "Correct the command, or delete it.",
         topic=evidence,
         proof=history.proof(removal.edit, gap.name.rpartition("::")[2], new_name) if removal else None,

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from archivist.audit.commands.lookup import Removal
 from archivist.audit.manifests.targets import Targets
 
+_FOLDERS = re.compile(r"(?<!\S)[\w./-]{1,200}/(?=[\w-]+\.\w)")  # Those of a file that a script runs.
 _NAMES_SHOWN = 8
 _SHORTEST_MISTYPED = 4
 _LONGEST_COMPARED = 1000
@@ -29,6 +30,9 @@ def successor_of(name: str, manifests: Sequence[Targets], removal: Removal | Non
             return Successor(same[0], True)
         if removal.body and len(same := [other for other, body in defined.items() if body == removal.body]) == 1:
             return Successor(same[0], False)
+        moved = [other for other, body in added.items() if _FOLDERS.sub("", body) == _FOLDERS.sub("", removal.body)]
+        if removal.body and len(moved) == 1:
+            return Successor(moved[0], False)
         if edited := _edited_copy(name, removal.body, added):
             return Successor(edited, False)
     respelled = [other for other in defined if _spellings(other) & _spellings(name)]

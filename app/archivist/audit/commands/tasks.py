@@ -1,5 +1,6 @@
 """Tasks, projects and profiles that a change took from a build tool's files."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -13,6 +14,7 @@ from archivist.audit.commands.mending import Remedy, Rewrite
 from archivist.audit.commands.shell import CODE_SPAN, Command, Word, commands_in
 from archivist.audit.commands.successors import Successor, listed, successor_of
 from archivist.audit.commands.wording import is_disowned, is_order
+from archivist.audit.manifests.formats import folders_up
 from archivist.audit.manifests.history import ManifestHistory
 from archivist.audit.manifests.index import Manifests, is_sample
 from archivist.audit.manifests.losses import Losses, matching, words_in
@@ -83,7 +85,34 @@ def _asked(command: Command) -> Iterator[tuple[Builder, Target, Word]]:
                 yield builder, Target(noun, word.text), word
 
 
+def _abandoned(subject: Subject, passage: Passage, command: Command) -> Doubt | None:
+    """A build tool whose own files a change deleted."""
+    program, *rest = launched(command.words)[0]
+    builder = BUILDERS.get(program.text.rpartition("/")[2])
+    if not (rest and builder and builder.needs) or subject.derived(Manifests).named(*builder.needs):
+        return None
+    place = place_of(subject, passage, command)
+    folders = folders_up(place.folders[0]) if place else ()
+    paths = [posixpath.join(folder, name) for folder in folders for name in builder.needs]
+    if not (paths and (cause := subject.derived(ManifestHistory).deletion(paths))):
+        return None
+    return Doubt(
+        command.span,
+        (command.words[0].start, rest[0].end),
+        builder.name,
+        f"This runs {builder.name}, but the repo no longer builds with it.",
+        f"It has no {builder.needs[0]}. The last such file was deleted {cause.when}.",
+        is_order(passage, *command.span),
+        cause,
+        Proof.STANDING,
+        advice="Correct the command, or delete it.",
+    )
+
+
 def missing_tasks(subject: Subject, passage: Passage, command: Command) -> Iterator[Doubt]:
+    if doubt := _abandoned(subject, passage, command):
+        yield doubt
+        return
     for builder, target, word in _asked(command):
         build = subject.derived(_BUILDS[builder])
         if (removal := build.removal(target)) and place_of(subject, passage, command):

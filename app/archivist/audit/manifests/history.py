@@ -92,6 +92,10 @@ class ManifestHistory:
         self._read((commit, path) for path in paths)
         return any(self._texts[commit, path] is not None for path in paths)
 
+    def text_at(self, commit: str, path: str) -> str:
+        self._read([(commit, path)])
+        return self._texts[commit, path] or ""
+
     def _edits_of(self, path: str) -> list[Edit]:
         if path not in self._edits_by_path:
             changes = [(WORK_TREE, path), *self._log("MD", path)]

@@ -18,8 +18,9 @@ so it writes for the wrong version, imports a library that is gone, or leaves a 
 
 - **A version**: "Go 1.24" beside a go.mod that says 1.25, or "React 18" beside `"react": "^19"`. Version files such as
   .nvmrc, .python-version and .tool-versions count too.
-- **A tool or library** that a change took out of a manifest: `uv run mypy` after Pyright took its place. Commands, code
-  spans and prose all count. It must be gone from the other manifests too, and from code, scripts, CI and settings.
+- **A tool or library** that a change took out of a manifest: `uv run mypy` after Pyright took its place. Commands and
+  their comments, code spans and prose all count. It must be gone from the other manifests too, and from code, scripts,
+  CI and settings.
 - **A package manager**: `npm install` in a repo that has moved to pnpm.
 
 A warning names the commit, or the change in the work tree, that made a true claim false. These are only hints: a claim

@@ -33,14 +33,16 @@ composer.json, Cargo.toml, noxfile.py, and the entry points and tasks in pyproje
 `cd`, `-C`, `--filter` and `-w`, the memory file's folder, and any folder that a heading names.
 
 For mise, tox, turbo, nx, Gradle, Maven, Rake and Cargo's aliases, it reports only a task, project, profile or plugin
-that a change removed, since plugins and a person's own settings can add more.
+that a change removed, since plugins and a person's own settings can add more. It also reports Gradle, Maven, nx or
+turbo itself, once a change has deleted the last of its files.
 
 It leaves alone built-in subcommands, programs that a dependency supplies, placeholders, bans, change logs, and a name
 that another package defines when nothing says that it is meant to run here. A Makefile that computes its rules or
 forwards its goals is reported as not checked.
 
 The fix puts in the new name throughout the file, when git shows a rename or one name differs only in spelling or by a
-typo. Otherwise, correct the command or delete the entry.
+typo. It also follows a name that the same change moved to make, just, Task or mise. Otherwise, correct the command
+or delete the entry.
 """
 
 

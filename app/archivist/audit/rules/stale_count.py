@@ -18,8 +18,10 @@ for a sign that it has seen everything.
     - `src/events.ts` (359 lines) handles events.
 
 It recounts a file's lines, a folder's files, and the things that a folder is named for, as in "12 commands" or "(12)"
-beside `commands/`. The path must be on the same line. Clearly off means by a fifth, or by 30% for a rough count such as
-"~400", and by at least 25 lines or 2 files. The warning names the change that took it that far.
+beside `commands/`. A table's column may be headed "Lines" or "Files". The path must be on the same line.
+
+Clearly off means by a fifth, or by 30% for a rough count such as "~400", and by at least 25 lines or 2 files. The
+warning names the change that took it that far.
 
 It leaves alone limits such as "under 500 lines", a "50+" that still holds, samples, change logs, and a count that was
 never right.

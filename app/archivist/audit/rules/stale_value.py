@@ -20,9 +20,10 @@ old number, and builds on it or puts it back.
     - `HOLD_SECONDS` (default 900) is how long a seat stays reserved.
 
 That is stale once a change turns `HOLD_SECONDS = 900` into `HOLD_SECONDS = 600`. The warning names the commit, or the
-change in the work tree, and shows the line. The number must be tied to that line in one of these ways:
+change in the work tree, and shows the line. The value must be tied to that line in one of these ways:
 
-- The entry has the very name, or spells it out, as "line length" does `line-length`.
+- The entry has the very name, or spells it out, as "line length" does `line-length`. A string or a switch counts where
+  it is in backticks and is called the default.
 - It is a port, and no source file has that number any more.
 - It follows the name of a dependency or an image in a manifest.
 - It was the project's own version, and the entry calls it current, or was renewed for an earlier release.

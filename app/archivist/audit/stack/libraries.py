@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from archivist.audit.commands.doubts import Doubt, Proof
+from archivist.audit.commands.launchers import is_fetched
 from archivist.audit.commands.wording import is_order, is_plain, sentence_around
 from archivist.audit.manifests.declared import declared_in, words_for
 from archivist.audit.manifests.formats import is_within
@@ -32,6 +33,8 @@ _EXCEPTION = re.compile(r"\b(?:except|unless|only|legacy|existing|new|in|for|whe
 def dropped_tools(subject: Subject, passage: Passage) -> Iterator[Doubt]:
     drops, usage = subject.derived(Drops), subject.derived(Usage)
     for mention in mentions_of(passage, drops.candidates):
+        if mention.command and is_fetched(mention.command.words):
+            continue
         drop = drops.of(mention.word, folder_of(passage.path))
         if drop and (mention.needs_install or not usage.is_used(mention.word, drop.scope)):
             heir = drops.heir(drop)

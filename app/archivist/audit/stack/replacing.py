@@ -8,6 +8,7 @@ from archivist.audit.commands.shell import CODE_SPAN
 from archivist.audit.commands.wording import is_disowned, sentence_around
 from archivist.audit.manifests.declared import words_for
 from archivist.audit.manifests.formats import known, texts_at, tool_table
+from archivist.audit.manifests.tools import rivals_of
 from archivist.audit.passages import Passage
 from archivist.audit.stack.dropped import Drop
 from archivist.audit.stack.mentions import Mention, mentions_of
@@ -18,16 +19,20 @@ def replacement(drop: Drop, heir: str) -> Remedy:
     words = words_for(drop.name)
     anywhere = re.compile(rf"(?<![\w./-])(?:{'|'.join(map(re.escape, words))})(?![\w-])", re.I)
     is_ordinary = not known("libraries", "ordinary").isdisjoint(words)
+    peers = frozenset(peer for word in words_for(heir) for peer in (word, *rivals_of(word))) - {*words}
 
     def rewrites(passage: Passage) -> Iterator[Rewrite]:
         mentions = list(mentions_of(passage, frozenset(words)))
         own = {mention.command.span if mention.command else mention.span for mention in mentions}
         has_other_code = any(span.span(2) not in own for span in CODE_SPAN.finditer(passage.entry.text))
+        # One heir may succeed several tools, and would then be listed once for each.
+        has_peer = any(mentions_of(passage, peers))
         for mention in (mention for mention in mentions if not is_disowned(passage, *mention.span)):
             if mention.command:
                 yield Rewrite(*mention.span, _command(mention, heir))
             else:
-                yield Rewrite(*mention.span, None if has_other_code else _name(passage, mention, drop, heir))
+                is_alone = not (has_other_code or has_peer)
+                yield Rewrite(*mention.span, _name(passage, mention, drop, heir) if is_alone else None)
         starts = {mention.span[0] for mention in mentions}
         for found in () if is_ordinary else anywhere.finditer(passage.entry.text):  # Such as `jest.fn()`.
             if found.start() not in starts and not is_disowned(passage, *found.span()):

@@ -1,4 +1,4 @@
-"""The numbers that a line of memory states, with the names and words that could tie each to the code."""
+"""The numbers and defaults that a line of memory states, with the names and words that could tie each to the code."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ _PORT = re.compile(
     r"(?:\b(?:port|PORT)\b[^\d,.]{0,20}|\w_PORT\b\D{0,30}|端口\W{0,4}|(?:localhost|\.0\.0\.[01]|[\s(`]):)$", re.I
 )
 _NOT_NOW = re.compile(
-    r"\b(?:since|from|before|after|until|prior to|as of|pre|post|instead of)\W*(?:[\w@/.-]+\W+){0,2}v?$|\bnot\W*v?$"
+    r"\b(?:since|from|before|after|until|prior to|as of|pre|post|instead of)\b\W*(?:[\w@/.-]+\W+){0,2}v?$|\bnot\W*v?$"
     r"|\b(?:was|were|used to|previously|formerly|originally|old|legacy|added|introduced|fixed|removed|released"
     r"|upgraded|migrated|bumped|raised|lowered|e\.g|examples?|such as|like|say|try)\b|例如",
     re.I,
@@ -45,6 +45,9 @@ _NOT_NOW = re.compile(
 _BECOMES = re.compile(r"\W{0,3}(?:→|->|=>|–|to )\W{0,3}v?\d")
 _FLOOR_BEFORE = re.compile(r"(?:>=?|≥|\bat least|\bminimum\b\D{0,30})[ `*v]*$", re.I)
 _FLOOR_AFTER = re.compile(r"(?:\.x)?[`*]{0,2}(?:\+| (?:or|and) (?:later|newer|higher|above|greater|up|more)|及?以上)")
+_BOUND = re.compile(r"`\W*(?:\w+ )?(?:at (?:least|most)|above|below|under|over|than|exceeds?|[<>≤≥]=?)\W*$")
+_WORD = re.compile(r"`[\"']?([A-Za-z][\w./:-]{0,60})[\"']?`")
+_GIVES_DEFAULT = re.compile(r"(?:\bdefaults?(?: to| is| value)?|默认值?为?|`DEFAULT_\w+` is)\W{0,5}$|\|\W{0,3}$", re.I)
 _SETTING = re.compile(r"(?:--[\w-]+[ =]|\b[A-Z][A-Z0-9_]+=|\w\([^()]*[=:] ?)[\"']?$")
 _OTHER_NUMBER = re.compile(r"(?<![\w.-])\d", re.ASCII)
 _DEFAULT = re.compile(r"default|默认", re.I)
@@ -72,18 +75,26 @@ class Claim:
     def names(self) -> tuple[str, ...]:
         """Those with no other number in between, unless this one is said to be the default."""
         before = self.before if self.is_default else _OTHER_NUMBER.split(self.before)[-1]
-        near = f"{before} {_OTHER_NUMBER.split(self.after[:40])[0]}"
+        after = _OTHER_NUMBER.split(self.after[:40])[0]
         # One plain word could mean anything, unless it is given a default.
-        names = (name for name in self.mentions if is_distinctive(name) or (self.is_default and f"`{name}`" in before))
-        return tuple(name for name in names if whole(name).search(near)) if self.is_quantity else ()
+        names = [name for name in self.mentions if is_distinctive(name) or (self.is_default and f"`{name}`" in before)]
+        earlier, later = (tuple(name for name in names if whole(name).search(side)) for side in (before, after))
+        return earlier or later if self.is_quantity else ()
+
+    @property
+    def is_word(self) -> bool:
+        return not _NUMBER.fullmatch(self.written)
 
     @property
     def is_default(self) -> bool:
-        return bool(_DEFAULT.search(_OTHER_NUMBER.split(self.before[-25:])[-1] + self.line.column_head(self.start)))
+        near = _OTHER_NUMBER.split(self.before[-25:])[-1] + self.line.column_head(self.start)
+        return self.is_word or bool(_DEFAULT.search(near))
 
     @property
     def is_quantity(self) -> bool:
-        """Code is full of 0 and 1, so either says little."""
+        """Code is full of 0 and 1, so either says little. "Keep `SIZE` at least 10" allows any value that obeys it."""
+        if _BOUND.search(self.before):
+            return False
         return self.is_default or not (self.value in ("0", "1") or (not self.unit and _LABEL.search(self.before)))
 
     @cached_property
@@ -127,12 +138,20 @@ class Claim:
         return next((scale for scale in scales if Decimal(self.value) * scale == Decimal(value)), None)
 
 
+def _worded_defaults(line: Line) -> Iterator[tuple[int, int, str]]:
+    """Any other code span may be one value among several."""
+    for found in _WORD.finditer(line.text):
+        lead = _GIVES_DEFAULT.search(line.text[max(0, found.start() - 60) : found.start()])
+        if lead and _DEFAULT.search(lead[0] + line.column_head(found.start())) and not _NUMBER.fullmatch(found[1]):
+            yield *found.span(1), ""
+
+
 def claims_on(line: Line, mentions: tuple[str, ...]) -> Iterator[Claim]:
     """Less accounts of the past, and examples in running text."""
-    for found in _NUMBER.finditer(line.text):
-        start, end = found.span("number")
+    numbers = ((*found.span("number"), found["unit"] or "") for found in _NUMBER.finditer(line.text))
+    for start, end, unit in (*numbers, *_worded_defaults(line)):
         before = SENTENCE_END.split((line.above[-_REACH:] + line.text[max(0, start - _REACH) : start])[-_REACH:])[-1]
         after = SENTENCE_END.split(line.text[end : end + _REACH])[0]
         is_now = not (_NOT_NOW.search(before) or _NOT_NOW.search(line.column_head(start)) or _BECOMES.match(after))
         if before.strip() and is_now:
-            yield Claim(line, start, end, found["unit"] or "", before, after, mentions)
+            yield Claim(line, start, end, unit, before, after, mentions)

@@ -19,7 +19,7 @@ _COUNT = re.compile(
     r"(?P<rough>(?:~|≈|约|\b(?:about|around|roughly|approx\.?|approximately) ) ?)?(?<![\w.,:#/$–-])"
     r"(?P<number>\d{1,3}(?:,\d{3})+|\d{1,7}|\d{1,3}(?:\.\d)?[kK])(?P<plus>\+)?"
     r"(?:[ -]?(?P<lines>lines?(?: of code)?\b|LOC\b|行)"
-    r"| ?(?P<things>个文件|(?<= )(?:[A-Za-z.-]+ ){0,2}?[A-Za-z]{2,}s\b)|(?P<bare>(?=\))))",
+    r"| ?(?P<things>个文件|(?<= )(?:[A-Za-z.-]+ ){0,2}?[A-Za-z]{2,}s\b)|(?P<bare>(?=\)| *\|)))",
     re.ASCII,
 )
 # A limit, a part or an earlier state is no count of the whole as it is.
@@ -31,6 +31,7 @@ _NOT_A_COUNT = re.compile(
 )
 _NOT_OF_THE_WHOLE = re.compile(r"\W{0,2}(?:max\w*|limit|each|per|or (?:less|fewer|more)|removed|added|changed)\b", re.I)
 _AFTER_A_FOLDER = re.compile(r"/[`*]{0,3} \($")
+_COLUMN = re.compile(r"\W*(?:(?P<lines>lines?(?: count)?|LOC|行数)|files|文件数)\W*", re.I)
 _MOST_BETWEEN = 120
 _MOST_CANDIDATES = 4
 
@@ -48,7 +49,7 @@ class Count:
 
     @property
     def is_of_lines(self) -> bool:
-        return bool(self.found["lines"])
+        return _is_of_lines(self.line, self.found)
 
     @property
     def noun(self) -> str:
@@ -77,16 +78,22 @@ def counts_in(subject: Subject) -> Iterator[Count]:
         for found in () if line.is_sample else _COUNT.finditer(line.text):
             if _NOT_A_COUNT.search(line.text[: found.start()][-30:]) or _NOT_OF_THE_WHOLE.match(line.text, found.end()):
                 continue
-            if found["bare"] is not None and not _AFTER_A_FOLDER.search(line.text, 0, found.start()):
+            is_bare = found["bare"] is not None and not _COLUMN.fullmatch(line.column_head(found.start()))
+            if is_bare and not _AFTER_A_FOLDER.search(line.text, 0, found.start()):
                 continue
             if (owner := line.passage or line) not in references:
                 references[owner] = _references_by_line(line)
             reference = _beside(line, found, references[owner].get(line.number, []))
             if reference:
                 index = index or PathIndex(subject.tree.files)
-                places = _places(index, line, reference.path, is_file=bool(found["lines"]))
+                places = _places(index, line, reference.path, is_file=_is_of_lines(line, found))
                 if places := tuple(place for place in places if _counts_its_content(found, place)):
                     yield Count(line, found, places)
+
+
+def _is_of_lines(line: Line, found: re.Match[str]) -> bool:
+    column = _COLUMN.fullmatch(line.column_head(found.start())) if found["bare"] is not None else None
+    return bool(found["lines"] or (column and column["lines"]))
 
 
 def _references_by_line(line: Line) -> dict[int, list[Reference]]:

@@ -1,4 +1,4 @@
-"""Lines of code or settings that give a number to a name, read alike in any language."""
+"""Lines of code or settings that give a value to a name, read alike in any language."""
 
 import math
 import posixpath
@@ -15,6 +15,10 @@ _NUMBER = re.compile(
     r"(?<![\w.])v?(?P<value>\d+(?:\.\d+){1,3}|\d[\d_]*(?: ?\* ?\d[\d_]*)*)(?![\d_]|\.\d)"
     r"(?P<unit>[A-Za-z]*(?: ?\* ?[A-Za-z][\w.]*|\.[a-z]+)?)",
     re.ASCII,
+)
+_WORD = re.compile(
+    r"""(?:(?<![=!<>])=|:|\|\||\?\?|\bor|(?:or|[Dd]efault)\(|["'],) *"""
+    r"""(?:["']([A-Za-z][\w./:-]{0,60})["']|((?i:true|false)))(?= *(?:[,;)]|$))"""
 )
 _DIGIT = re.compile("[0-9]")
 _KEY = re.compile(r"@?[A-Za-z_][\w./-]*", re.ASCII)
@@ -37,11 +41,15 @@ Slot = tuple[tuple[str, ...], str]
 class Definition:
     path: str
     keys: tuple[str, ...]  # The names that lead up to the value.
-    value: str  # A version as it is written, or a number with any product worked out.
+    value: str  # A version or a word as it is written, or a number with any product worked out.
     unit: str
     text: str  # The whole line.
     line: int = 0
     section: str = ""  # The table or top-level key above it.
+
+    @property
+    def is_word(self) -> bool:
+        return not self.value[0].isdigit()
 
     @property
     def slot(self) -> Slot:
@@ -74,7 +82,7 @@ def _owner(above: list[str], line: str) -> tuple[str, ...]:
     if "<" in line:
         is_other = re.search(r"<(?:parent|dependency|plugin)>", opener)
         return tuple(re.findall(r"<artifactId>([\w.-]+)<", "".join(inside))) if is_other else ()
-    first = re.match(r"""\s*["']-*([\w.-]+)["'],""", "".join(inside[:1]))
+    first = re.match(r"""\s*["']([\w.-]+)["'],""", "".join(inside[:1]))
     return (first[1],) if first else tuple(_KEY.findall(opener[:_LONGEST]))
 
 
@@ -93,6 +101,15 @@ def definitions_on(path: str, line: str, number: int = 0, section: str = "") -> 
         keys, value = tuple(_KEY.findall(lead)), _worked_out(found["value"])
         if is_given and keys and len(value) <= _MOST_DIGITS and not _ARITHMETIC.match(code, start):
             yield Definition(path, keys, value, found["unit"], line, number, section)
+
+
+def worded_in(path: str, text: str, name: str = "") -> Iterator[Definition]:
+    """Values that are a short string, true or false, on the lines that have the name."""
+    for number, line in enumerate(text.split("\n") if name in text else (), 1):
+        code = _COMMENT.split(line, maxsplit=1)[0].rstrip() if name in line and len(line) <= _LONGEST else ""
+        for found in _WORD.finditer(code):
+            if keys := tuple(_KEY.findall(code[: found.start(found.lastindex or 0)])):
+                yield Definition(path, keys, found[1] or found[2], "", line.rstrip(), number)
 
 
 def _worked_out(value: str) -> str:

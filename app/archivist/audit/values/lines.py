@@ -1,4 +1,4 @@
-"""The lines of memory that hold a number, and what their place says of it."""
+"""The lines of memory that may hold a value, and what their place says of it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from archivist.memory.kinds import WORKING_NOTES, kind_of
 from archivist.review.draft import Draft
 
 _LONGEST = 4000
-_DIGIT = re.compile("[0-9]")
+_VALUE = re.compile("[0-9]|[Dd]efault|DEFAULT|默认")
 _RELEASE = re.compile(r"(?:^|\b[a-z]+ |\[)v\d+\.\d+\.\d")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _SAMPLES = re.compile(r"\b(?:examples?|samples?)\b|示例", re.I)
@@ -35,9 +35,9 @@ class Line:
 
     def column_head(self, place: int) -> str:
         """What stands above this place in the text, in a row of a table."""
-        if self.passage is None or self.passage.entry.kind is not EntryKind.ROW or self.passage.is_proposed:
+        if not (self.passage and (header := _header(self.passage))):
             return ""
-        heads = _CELL_END.split(self.passage.document.lines[self.passage.entry.group - 1].lstrip("> |"))
+        heads = _CELL_END.split(header)
         column = len(_CELL_END.findall(self.text[:place].lstrip("|")))
         return heads[column] if column < len(heads) else ""
 
@@ -52,15 +52,19 @@ class Replacement:
 
 def numbered_lines(subject: Subject) -> list[Line]:
     """Less change logs and working notes, which tell of their own day. Get it with `subject.derived`."""
-    lines = [line for passage in subject.passages if _DIGIT.search(passage.entry.text) for line in _lines_of(passage)]
+    passages = (one for one in subject.passages if _VALUE.search(one.entry.text + _header(one)))
+    lines = [line for one in passages for line in _lines_of(one) if _VALUE.search(line.text + _header(one))]
     for document in {passage.path: passage.document for passage in subject.passages}.values():
-        headings = (heading for heading in document.headings if not any(map(LOG_HEADING.search, heading.trail)))
-        lines += [Line(document.path, heading.line, heading.title) for heading in headings]
-    return [
-        line
-        for line in lines
-        if len(line.text) <= _LONGEST and _DIGIT.search(line.text) and kind_of(line.path) not in WORKING_NOTES
-    ]
+        headings = (one for one in document.headings if _VALUE.search(one.title))
+        current = (one for one in headings if not any(map(LOG_HEADING.search, one.trail)))
+        lines += [Line(document.path, heading.line, heading.title) for heading in current]
+    return [line for line in lines if len(line.text) <= _LONGEST and kind_of(line.path) not in WORKING_NOTES]
+
+
+def _header(passage: Passage) -> str:
+    """The first line of its table, if it is a row."""
+    is_row = passage.entry.kind is EntryKind.ROW and not passage.is_proposed
+    return passage.document.lines[passage.entry.group - 1].lstrip("> |") if is_row else ""
 
 
 def _lines_of(passage: Passage) -> Iterator[Line]:

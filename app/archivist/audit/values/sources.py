@@ -49,4 +49,5 @@ def is_version_module(path: str) -> bool:
 
 
 def may_set_a_port(path: str) -> bool:
-    return is_settings(path) or (path.count("/") <= _DEEPEST and bool(_START.fullmatch(posixpath.basename(path))))
+    is_start = path.count("/") <= _DEEPEST and _START.fullmatch(posixpath.basename(path))
+    return is_settings(path) or bool(is_start) or ("/" not in path and path.endswith((".py", ".js", ".ts", ".go")))

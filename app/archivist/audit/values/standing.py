@@ -8,6 +8,7 @@ import posixpath
 import re
 
 from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.usage import Usage
 from archivist.audit.stack.wording import is_declared
 from archivist.audit.subject import Subject
 from archivist.audit.values.claims import Claim
@@ -31,8 +32,12 @@ def means_this_release(subject: Subject, claim: Claim) -> bool:
 def means_the_version_in_use(subject: Subject, claim: Claim, manifest: str) -> bool:
     """For a dependency's version. Skills tell of other projects, and of versions that they were tried with."""
     line, name = claim.line, claim.names[0] if claim.names else claim.neighbour
-    if subject.memory.is_on_demand(line.path) or tells_of_that_version(claim.before, claim.after):
+    if subject.memory.is_on_demand(line.path):
         return was_renewed(subject, claim)
+    if subject.derived(Usage).is_used(f"{name.rpartition(' ')[2].lower()}/v{claim.value.partition('.')[0]}"):
+        return False  # Code imports that version by name, as `zod/v3`.
+    if tells_of_that_version(claim.before, claim.after):
+        return _says_what_the_project_is(claim) or was_renewed(subject, claim)
     clause = _CLAUSE_END.split(claim.before.rpartition(name)[0] if name else claim.before)[-1]
     return (
         not re.search(r"\w", clause)
@@ -41,6 +46,13 @@ def means_the_version_in_use(subject: Subject, claim: Claim, manifest: str) -> b
         or (line.passage is not None and is_declared(line.passage, clause))
         or was_renewed(subject, claim)
     )
+
+
+def _says_what_the_project_is(claim: Claim) -> bool:
+    """As "Ferry is a Rails 7 app" does, at the top of a file."""
+    passage = claim.line.passage
+    is_opening = passage is not None and passage.entry in passage.document.entries[:2]
+    return is_opening and bool(re.search(r"\bis an? .{1,30}$", claim.before))
 
 
 def _is_labelled(subject: Subject, claim: Claim) -> bool:
@@ -54,7 +66,7 @@ def _follows_the_name(subject: Subject, claim: Claim) -> bool:
     packages = subject.derived(Manifests).packages_around(folder_of(claim.line.path))
     names = {plain_name(package.name.rpartition("/")[2]) for package in packages} - {""}
     is_named = plain_name(claim.neighbour.rpartition("/")[2]) in names
-    return is_named and not (claim.is_floor or tells_of_that_version(claim.before, ""))
+    return is_named and not (claim.is_floor or tells_of_that_version(claim.before))
 
 
 def was_renewed(subject: Subject, claim: Claim) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a number in memory and a line of code speak of the same thing. A common word is not enough."""
+"""Whether a value in memory and a line of code speak of the same thing. A common word is not enough."""
 
 import posixpath
 import re
@@ -62,9 +62,7 @@ def _versioned(claim: Claim) -> tuple[str, ...]:
     """What the claim may give the version of. A runtime's is judged by `versions.py`, unless it is an exact one."""
     name, is_exact = claim.neighbour, claim.value.count(".") == 2
     last = name.rpartition(" ")[2]
-    if not is_exact and (
-        is_runtime(last) or (not claim.line.is_code and tells_of_that_version(claim.before, claim.after))
-    ):
+    if not is_exact and (is_runtime(last) or (not claim.line.is_code and tells_of_that_version(claim.before))):
         return ()
     return name, last, last.rpartition("/")[2]
 
@@ -72,8 +70,11 @@ def _versioned(claim: Claim) -> tuple[str, ...]:
 def _handles(definition: Definition) -> Iterator[tuple[Tie, str]]:
     keys, value = definition.keys, definition.value
     for name in (key.rpartition(".")[2] for key in keys):
-        if is_distinctive(name) or is_settings(definition.path):
+        is_marked = name.isupper() or any(f"{name}{quote}," in definition.text for quote in "\"'")  # As a flag is.
+        if is_distinctive(name) or is_marked or is_settings(definition.path):
             yield Tie.NAME, plain_name(name)
+    if definition.is_word:
+        return
     if _is_port(definition) and may_set_a_port(definition.path):
         yield Tie.PORT, ""
     if value.count(".") == 2 and _is_own_version(definition):
@@ -87,7 +88,7 @@ def _handles(definition: Definition) -> Iterator[tuple[Tie, str]]:
 def is_dependency(definition: Definition) -> bool:
     """Whether it has the look of a version in a manifest."""
     is_version = "." in definition.value or re.search(r"(?i)version|toolchain|^\s*FROM|image:", definition.text)
-    return is_manifest(definition.path) and bool(is_version)
+    return is_manifest(definition.path) and bool(is_version) and not definition.is_word
 
 
 def _package_names(key: str) -> tuple[str, ...]:
@@ -120,7 +121,7 @@ def key_meant(claim: Claim, definition: Definition) -> str:
 
 def _fits(tie: Tie, claim: Claim, definition: Definition) -> bool:
     folder, home = folder_of(claim.line.path), posixpath.dirname(definition.path)
-    if tie is Tie.WORDS and not _spells(claim, definition):
+    if claim.is_word != definition.is_word or (tie is Tie.WORDS and not _spells(claim, definition)):
         return False
     if tie is Tie.RELEASE and not is_version_module(definition.path):
         return is_within(folder, home)
@@ -141,6 +142,8 @@ def _spells(claim: Claim, definition: Definition) -> bool:
 
 def agrees(tie: Tie, claim: Claim, value: str) -> bool:
     """ "Vite 5" agrees with 5.4.2, and "30s" with 30000."""
+    if claim.is_word or not value[0].isdigit():
+        return claim.value.lower() == value.lower()
     if not tie.is_version:
         return claim.scale_to(value) is not None
     return all(said == real for said, real in zip(claim.value.split("."), [*value.split("."), *"000"], strict=False))
@@ -148,6 +151,8 @@ def agrees(tie: Tie, claim: Claim, value: str) -> bool:
 
 def restated(tie: Tie, claim: Claim, old: str, new: str) -> str | None:
     """The new value in the claim's own unit and style. None if it does not come out even."""
+    if claim.is_word:  # Whatever explains a switch would be turned on its head.
+        return None if new.lower() in ("true", "false") else new
     if tie.is_version:
         return ".".join(new.split(".")[: claim.value.count(".") + 1])
     scale = claim.scale_to(old) or 1

@@ -14,6 +14,7 @@ from archivist.audit.manifests.formats import known, table_at, texts_at, tool_ta
 from archivist.audit.manifests.history import Edit, ManifestHistory
 from archivist.audit.manifests.index import Manifests, folder_of
 from archivist.audit.manifests.tools import library_names
+from archivist.audit.manifests.usage import Usage
 from archivist.audit.manifests.versions import (
     Requirement,
     Version,
@@ -86,7 +87,9 @@ def refuted_versions(subject: Subject, passage: Passage) -> Iterator[Doubt]:
         if is_floor and not thing.is_runtime:
             continue
         requirements = _requirements(subject, thing, passage)
-        if against := _refuting(requirements, version[: thing.parts], is_floor):
+        against = _refuting(requirements, version[: thing.parts], is_floor)
+        # A library may ship an earlier version within the new one, as `zod/v3`.
+        if against and (thing.is_runtime or not subject.derived(Usage).is_used(f"{thing.name}/v{version[0]}")):
             edit = _ending(subject, thing, against, version[: thing.parts], is_floor)
             doubt = _doubt(passage, claim, thing, against, requirements, edit)
             yield replace(doubt, proof=_proof(subject, thing, edit)) if edit else doubt
@@ -103,7 +106,7 @@ def is_runtime(word: str) -> bool:
     return bool(thing and thing.is_runtime)
 
 
-def tells_of_that_version(before: str, after: str) -> bool:
+def tells_of_that_version(before: str = "", after: str = "") -> bool:
     """As "in Vite 5" and "Zod 3 syntax" do, which may stay true when the project moves on."""
     return bool(_DATES.search(re.sub(r"\S+\W*v?$", "", before)) or _QUALIFIES.match(after))
 

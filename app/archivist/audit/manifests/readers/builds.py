@@ -1,11 +1,12 @@
 """What one file of a build tool defines. Plugins and other machines add to it, so no list here is ever whole."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archivist.audit.manifests.formats import Table, parse_table, table_at, text_at, texts_at, value_at
+from archivist.audit.manifests.formats import Table, known, parse_table, table_at, text_at, texts_at, value_at
 from archivist.audit.manifests.packages import bodies
 
 ANY = "*"  # The name that a file defines if it cannot be read, or takes names from elsewhere.
@@ -14,7 +15,7 @@ _MOST_EXPANSIONS = 500
 
 _MISE_FILE_TASK = re.compile(r"(?:^|/)\.?mise[-/]tasks/(.+)")
 _GRADLE_TASK = re.compile(
-    r"""\b(?:register|create|task)(?:<[\w.]+>)?[ (]+["'](\w+)["']|^[ \t]*task (\w+)"""
+    r"""\b(?:register|create|task)(?:<[\w.]+>)?[ (]+["']([\w-]+)["']|^[ \t]*task (\w+)"""
     r"|\bval (\w+)(?:: [\w.<>]+)? by (?:tasks\.)?(?:registering|creating)",
     re.M,
 )
@@ -49,7 +50,7 @@ def read_mise(path: str, text: str) -> Defined:
     in_folder = _MISE_FILE_TASK.search(path)
     if in_folder and not path.endswith(".toml"):
         name = re.sub(r"(?:/_default)?(?:\.\w+)?$", "", in_folder[1]).replace("/", ":")
-        aliases = " ".join(re.findall(r"^(?:#|//) ?\[?MISE\]? alias(?:es)? ?=(.*)", text, re.M))
+        aliases = " ".join(re.findall(r"^(?:#|//) ?\[?MISE\]? alias(?:es)? ?=(.*)", text, re.M | re.I))
         yield from ((Target("task", each), text) for each in (name, *re.findall(r"[\w:-]+", aliases)))
         return
     table = parse_table(path, text)
@@ -97,7 +98,12 @@ def read_nx(path: str, text: str) -> Defined:
     table = _json_with_comments(text)
     yield from _named("target", table, "targets")
     yield from _named("target", table, "nx", "targets")
-    if name := text_at(table, "name"):
+    yield from _named("target", table, "scripts")
+    if path.endswith("nx.json") and (plugins := value_at(table, "plugins")):
+        named = re.findall(r'argetName": "([^"]+)', json.dumps(plugins))
+        yield from ((Target("target", name), "") for name in (*named, *sorted(known("implied", "nx"))))
+    folder = path.rpartition("/")[0].rpartition("/")[2] if path.endswith("project.json") else ""
+    if name := text_at(table, "nx", "name") or text_at(table, "name") or folder:
         yield Target("project", name), path
 
 
@@ -108,16 +114,21 @@ def read_gradle(path: str, text: str) -> Defined:
     yield from ((Target("plugin", name), "") for name in _GRADLE_PLUGIN.findall(text))
     for included in re.findall(r"""\binclude[ (]\s*((?:["'][\w:.-]+["'][,\s]*)+)""", text):
         names = re.findall(r"[\w.-][\w:.-]*", included) if "settings.gradle" in path else []
-        yield from ((Target("project", name), "") for name in names)
+        for parts in (name.split(":") for name in names):  # Including `a:b` makes a project of `a` too.
+            yield from ((Target("project", ":".join(parts[: at + 1])), "") for at in range(len(parts)))
 
 
 def read_maven(path: str, text: str) -> Defined:
     text = re.sub(r"<!--.*?(?:-->|\Z)", "", text, flags=re.S)
-    for found in re.finditer(r"<profile>\s*<id>([\w.-]+)<", text):
-        yield Target("profile", found[1]), text[found.end() : found.end() + 2000].partition("</profile>")[0]
-    yield from ((Target("module", name), "") for name in re.findall(r"<module>([\w./-]+)<", text))
-    plugins = re.findall(r"<artifactId>(?:(\w+)-maven|maven-(\w+))-plugin<", text)
-    yield from ((Target("plugin", name), "") for name, _ in plugins if name)  # Maven's own need no declaring.
+    for profile in text.split("<profile>")[1:]:
+        if found := re.search(r"<id>([\w.-]+)<", profile):
+            yield Target("profile", found[1]), profile[found.end() :].partition("</profile>")[0][:2000]
+    for name in re.findall(r"<(?:module|subproject)>([\w./-]+)<", text):
+        # `-pl` takes a path from wherever Maven is run.
+        yield from ((Target("module", each), "") for each in (name, posixpath.join(posixpath.dirname(path), name)))
+    for group, name in re.findall(r"(?:<groupId>([\w.-]+)</groupId>\s*)?<artifactId>([\w-]+)-maven-plugin<", text):
+        if group not in known("implied", "mvn"):
+            yield Target("plugin", name), ""
 
 
 def read_rake(path: str, text: str) -> Defined:
