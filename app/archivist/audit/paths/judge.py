@@ -129,8 +129,9 @@ def _may_tell_of_change(setting: Setting, verdict: PathVerdict) -> bool:
         return False
     if wording.is_forbidden(reference) or _names_successor(setting, verdict):
         return True
-    if not verdict.successor and setting.was_written_by(cause, reference.line):
-        return True  # Whoever deleted the thing saw this line, and kept its name.
+    is_place = (reference.is_folder or reference.is_glob) and not verdict.successor
+    if is_place and setting.was_written_by(cause, reference.line):
+        return True  # Whoever emptied the place saw this line, and kept it.
     is_denial = wording.is_negative(reference, statement) and not setting.was_said_before(cause, reference)
     return is_denial or wording.may_tell_of_removal(reference, statement)
 

@@ -38,8 +38,8 @@ A warning needs one of these:
 - A folder moved while the entry stood, and the path lies below it, as build output does, or it left only stray files.
 
 Any other missing path is at most a hint. So is an example of a name, a file that the reader is to make, a document,
-data file or script that the code still names, a line that the deleting commit itself wrote, and a row of a
-diagram in which many rows were never real.
+data file or script that the code still names, a folder whose line was edited by the commit that emptied it, and a row
+of a diagram in which many rows were never real.
 
 It leaves alone ignored files, build output, paths outside the repo or inside a submodule, placeholders, paths that the
 text calls removed or optional, a ban on something that was deleted, and handoffs, thoughts and logs.
