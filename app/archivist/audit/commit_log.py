@@ -1,7 +1,7 @@
 """Which files each commit changed. History is read once, and after that only the commits that are new."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -41,6 +41,12 @@ class Log:
         listings = ((commit, listing) for commit, listing in self.listings.items() if commit in named)
         return [Change(commit, *marks[mark]) for commit, listing in listings for mark in marks if mark in listing]
 
+    def edits_to(self, is_wanted: Callable[[str], object]) -> list[Change]:
+        """The edits and deletions of the wanted files, which are few of all."""
+        paths = set(filter(is_wanted, self._fields))
+        listings = {commit: one for commit, one in self.listings.items() if not paths.isdisjoint(one.split("\0"))}
+        return [change for change in Log(listings).changes() if change.status in "MD" and change.path in paths]
+
     def deletions(self) -> dict[str, list[str]]:
         """The files that each commit deleted, if any."""
         listed = ((commit, _pairs(self.listings[commit])) for commit in self._holding("\0D\0"))
@@ -53,6 +59,11 @@ class Log:
         commits = list(self.listings)
         first = max((place for place, commit in enumerate(commits) if commit in having), default=0)
         return Log({commit: self.listings[commit] for commit in commits[:first]}, self.is_complete)
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        """Every path, and every status."""
+        return {field for listing in self.listings.values() for field in listing.split("\0")}
 
     def _holding(self, text: str) -> list[str]:
         return [commit for commit, listing in self.listings.items() if text in listing]

@@ -56,6 +56,13 @@ class Tree:
         return frozenset(row[2:].rstrip("/") for row in rows) - {row[2:] for row in rows if row.startswith("R")}
 
     @cached_property
+    def committed(self) -> dict[str, str]:
+        """Each file that `head` has, with the id of its contents."""
+        output = git.attempt(self.root, "ls-tree", "-r", "-z", self.head)[0] if self.head else b""
+        rows = (row.partition("\t") for row in git.split_paths(output))
+        return {path: details.rpartition(" ")[2] for details, _, path in rows}
+
+    @cached_property
     def folders(self) -> frozenset[str]:
         found = {""}
         for path in self.files:

@@ -63,7 +63,7 @@ class ManifestHistory:
 
     def ending_anywhere(self, file_name: str, word: str, holds: Callable[[str, str], object]) -> Edit | None:
         """The same, for any file of this name that lost a word. `holds` takes its path and its text."""
-        uncommitted = [(WORK_TREE, path) for path in self._subject.derived(committed_paths).get(file_name, ())]
+        uncommitted = [(WORK_TREE, path) for path in self._tree.committed if f"/{path}".endswith(f"/{file_name}")]
         edits = self.edits([*uncommitted, *self._search(file_name, word)])
         return next(
             (edit for edit in edits if holds(edit.path, edit.before) and not holds(edit.path, edit.after)), None
@@ -160,12 +160,3 @@ class ManifestHistory:
 def _only_in(lines: list[str], others: list[str], name: str) -> list[str]:
     mention, shared = re.compile(rf"(?<![\w-]){re.escape(canonical(name))}(?![\w-])"), set(others)
     return [line for line in lines if line not in shared and mention.search(canonical(line))]
-
-
-def committed_paths(subject: Subject) -> dict[str, list[str]]:
-    """The files of the last commit, by name."""
-    tree, by_name = subject.tree, dict[str, list[str]]()
-    listing = git.attempt(tree.root, "ls-tree", "-r", "-z", "--name-only", tree.head)[0] if tree.head else b""
-    for path in git.split_paths(listing):
-        by_name.setdefault(path.rpartition("/")[2], []).append(path)
-    return by_name

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from archivist.audit.commit_log import Change, CommitLog
+from archivist.audit.commit_log import Change, CommitLog, Log
 from archivist.audit.finding import WORK_TREE
-from archivist.audit.manifests.history import Edit, ManifestHistory, committed_paths
+from archivist.audit.manifests.history import Edit, ManifestHistory
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.subject import Subject
 from archivist.base import cache, git
@@ -54,17 +54,16 @@ class Losses:
         return self._history.edits([(causes.get(one.commit, WORK_TREE), one.path) for one in changes])
 
     def _uncommitted(self) -> Iterator[tuple[Change, list[str]]]:
-        paths = (path for named in self._subject.derived(committed_paths).values() for path in named)
-        for edit in self._history.edits([(WORK_TREE, path) for path in paths if self._is_wanted(path)]):
+        paths = filter(self._is_wanted, self._subject.tree.committed)
+        for edit in self._history.edits([(WORK_TREE, path) for path in paths]):
             before, after = (set(text.splitlines()) for text in (edit.before, edit.after))
             yield Change("", "M", edit.path), self._lost(edit.path, before - after, after - before, not edit.after)
 
     def _committed(self) -> list[tuple[Change, list[str]]]:
         """Each change is read once, and kept."""
-        every = self._subject.derived(changes_since_memory_began)
-        paths = set(filter(self._is_wanted, {change.path for change in every}))
-        commits = set(list(dict.fromkeys(one.commit for one in every if one.path in paths))[:_COMMITS_READ])
-        changes = {f"{one.commit} {one.path}": one for one in every if one.path in paths and one.commit in commits}
+        every = self._subject.derived(since_memory_began).edits_to(self._is_wanted)
+        commits = set(list(dict.fromkeys(one.commit for one in every))[:_COMMITS_READ])
+        changes = {f"{one.commit} {one.path}": one for one in every if one.commit in commits}
         key, is_whole = (str(self._subject.tree.root), self._topic), self._commits.whole.is_complete
         known: dict[str, list[str]] = (cache.load(_SHELF, key) or {}) if changes else {}
         if unread := [change for name, change in changes.items() if name not in known]:
@@ -98,9 +97,8 @@ class Losses:
         return sorted(had - self._read(path, added)) if had else []
 
 
-def changes_since_memory_began(subject: Subject) -> list[Change]:
-    """Edits and deletions, latest first. An earlier one broke no entry."""
+def since_memory_began(subject: Subject) -> Log:
+    """An earlier commit broke no entry."""
     paths = (path for file in subject.memory.files for path in (file.path, *file.aliases))
     names = {"AGENTS.md", "CLAUDE.md", *(path.rpartition("/")[2] for path in paths)}
-    changes = subject.derived(CommitLog).whole.after_first(names).changes()
-    return [change for change in changes if change.status in "MD"]
+    return subject.derived(CommitLog).whole.after_first(names)

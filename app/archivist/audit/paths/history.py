@@ -10,7 +10,6 @@ from archivist.audit.finding import WORK_TREE, Cause
 from archivist.audit.paths.index import PathIndex, are_parallel, folders_above, is_commonplace
 from archivist.audit.paths.renames import Renames, is_empty, renames_in, uncommitted_renames
 from archivist.audit.subject import Subject
-from archivist.base import git
 
 _LONGEST_CHAIN = 12
 _COMMITS_PER_FOLDER = 3
@@ -110,7 +109,7 @@ class History:
         if path in renames.found:
             return renames.found[path]
         name, blob = posixpath.basename(path), renames.deleted.get(path, "")
-        copies = [other for other in self._now.named(name) if self._committed.get(other) == blob]
+        copies = [other for other in self._now.named(name) if self._tree.committed.get(other) == blob]
         is_telling = len(copies) == 1 and not (is_commonplace(name) or is_empty(blob))
         return copies[0] if is_telling and not are_parallel(path, copies[0]) else None
 
@@ -148,7 +147,7 @@ class History:
     def _renames_in(self, cause: Cause) -> Renames:
         if cause not in self._renames:
             tree = self._tree
-            found = renames_in(tree, cause.commit) if cause.commit else uncommitted_renames(tree, self._committed)
+            found = renames_in(tree, cause.commit) if cause.commit else uncommitted_renames(tree, tree.committed)
             if not found.is_complete:
                 self._subject.could_not_check(
                     "This clone lacks the contents of some old files, so a file that was renamed and edited at once"
@@ -176,13 +175,6 @@ class History:
         return dict(places)
 
     @cached_property
-    def _committed(self) -> dict[str, str]:
-        """Each file of the last commit, with the id of its contents."""
-        output, _ = git.attempt(self._tree.root, "ls-tree", "-r", "-z", self._tree.head or "HEAD")
-        rows = (row.partition("\t") for row in git.split_paths(output))
-        return {path: details.rpartition(" ")[2] for details, _, path in rows}
-
-    @cached_property
     def _commits(self) -> list[Commit]:
         """Those that deleted something, newest first, after the changes that are not committed."""
         tree, say = self._tree, self._subject.could_not_check
@@ -198,7 +190,7 @@ class History:
         self._is_complete = log.is_complete
         if not log.is_complete:
             say("Some git history cannot be read, so paths that were renamed or deleted may have been missed.")
-        uncommitted = Commit("", sorted(self._committed.keys() - tree.files))
+        uncommitted = Commit("", sorted(tree.committed.keys() - tree.files))
         return [uncommitted, *(Commit(*deletion) for deletion in log.deletions().items())]
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from archivist.audit.commit_log import Change, CommitLog
 from archivist.audit.manifests.history import LACKS_HISTORY, NO_HISTORY
-from archivist.audit.manifests.losses import changes_since_memory_began
+from archivist.audit.manifests.losses import since_memory_began
 from archivist.audit.paths.index import folders_above
 from archivist.audit.subject import Subject
 from archivist.audit.tree import Tree
@@ -62,8 +62,8 @@ def _lines_at(tree: Tree, wanted: dict[str, set[str]]) -> dict[tuple[str, str], 
 
 def _growth(subject: Subject, paths: set[str]) -> Iterator[tuple[str, str, int]]:
     """Each commit that changed one of these files, latest first, with the file and the lines that it gained."""
-    changes = subject.derived(changes_since_memory_began) if paths else []
-    if commits := git.join_lines(dict.fromkeys(change.commit for change in changes if change.path in paths)):
+    changes = subject.derived(since_memory_began).edits_to(paths.__contains__) if paths else []
+    if commits := git.join_lines(dict.fromkeys(change.commit for change in changes)):
         options = ("--stdin", "--format=%x00%H", "--numstat", "-r", "--no-renames", "--")
         pathspecs = (f":(literal){path}" for path in sorted(paths))
         output, _ = git.attempt(subject.tree.root, "diff-tree", *options, *pathspecs, stdin=commits)
