@@ -79,7 +79,9 @@ class Witness:
         file = self._memory.file(path)
         lines = file.document.lines if file else ()
         text, start = "\n".join(one.rstrip() for one in lines), sum(len(one.rstrip()) + 1 for one in lines[: line - 1])
-        mention = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(words)}" if words[:1].isalnum() else re.escape(words))
+        mention = re.compile(
+            rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_){re.escape(words)}" if words[:1].isalnum() else re.escape(words)
+        )
         if found := mention.search(text, start):
             now = _words_around(found)
             olds = (one for old in self.texts_at(self.just_before(cause), path) for one in mention.finditer(old))

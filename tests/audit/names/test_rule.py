@@ -311,3 +311,113 @@ def test_the_cause_is_the_change_that_took_the_last_copy(changed):
         write(root, files)
         commit(root, message)
     assert [finding.cause.subject for finding in warnings(root)] == ["Drop the copy"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Never bypass `PoolManager`",
+        "Do not forget to close `PoolManager`",
+        "Idle links are removed by `PoolManager`",
+        "Do not use sockets, use `PoolManager`",
+        "All links go through PoolManager",
+    ],
+)
+def test_what_is_said_of_a_renamed_thing_still_holds(changed, entry):
+    [finding] = warnings(changed(f"- {entry}\n", POOL, RENAMED))
+    assert mended(finding) == [entry.replace("PoolManager", "Berths")]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["Never bypass `PoolManager`", "2025-03-01: mend `PoolManager`", "PascalCase: `PoolManager`", "Try PoolManager"],
+)
+def test_a_removal_proves_less(changed, entry):
+    assert not warnings(changed(f"- {entry}\n", POOL, REMOVED))
+
+
+def test_a_fix_leaves_the_past_and_a_heading_is_left_to_a_person(changed):
+    memory = f"# `PoolManager`\n\n{ORDER}- In 2023 `Bag` became `PoolManager`\n"
+    root = changed(memory, POOL, RENAMED)
+    assert mended(audit(root)[0]) == ["Connect only through `Berths`"]
+    write(root, {"AGENTS.md": memory.replace("through `PoolManager`", "through `Berths`")})
+    assert [(finding.line, finding.fixes) for finding in warnings(root)] == [(1, ())]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("send_mail", "def send_mail(user):\n    smtp.send(user)\n", "def drop_user(user):\n    db.drop(user)\n"),
+        ("ENABLE_CACHE", 'getenv("ENABLE_CACHE")\n', 'getenv("DISABLE_CACHE")\n'),
+        ("WAIT_SECS", 'getenv("WAIT_SECS")\n', 'getenv("WAIT_MS")\n'),
+    ],
+)
+def test_what_means_something_else_is_no_successor(changed, name, before, after):
+    [finding] = warnings(changed(f"- Use `{name}`\n", {"a.py": before}, {"a.py": after}))
+    assert (finding.message, finding.fixes) == (f"`{name}` is no longer in the code.", ())
+
+
+@pytest.mark.parametrize(
+    ("entry", "before", "after", "fixed"),
+    [
+        ("`CartStore`", "class CartStore:\n", "class Bag:  # was CartStore\n", "`Bag`"),
+        ("`CartStore`", *(f'class {name}:\n    """A\n    CartStore."""\n' for name in ("CartStore", "Bag")), "`Bag`"),
+        ("`cart_rows`", "CREATE TABLE cart_rows (\n", "CREATE TABLE bag_rows (\n", "`bag_rows`"),
+        ("`mcp__my-shop__get_cart`", "def get_cart():\n", "def get_bag():\n", "`mcp__my-shop__get_bag`"),
+        ("`--dry-run`", 'dryRun = option("dry-run")\n', 'dryRun = option("preview")\n', "`--preview`"),
+    ],
+)
+def test_a_rename_is_seen_through_what_surrounds_it(changed, entry, before, after, fixed):
+    [finding] = warnings(changed(f"- Use {entry}\n", {"a.py": before}, {"a.py": after}))
+    assert mended(finding) == [f"Use {fixed}"]
+
+
+def test_a_string_is_no_docstring(changed):
+    code = 'class PoolManager:\nA = """\nif a:\n    """\nuse(PoolManager)\nB = """b"""\n'
+    assert not audit(changed(ORDER, {"a.py": code}, {"a.py": code.partition("\n")[2]}))
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_name_is_followed_through_two_renames(changed, is_committed):
+    root = changed(ORDER, POOL, RENAMED)
+    write(root, {path: text.replace("Berths", "Docks") for path, text in RENAMED.items()})
+    if is_committed:
+        commit(root, "Again")
+    [finding] = warnings(root)
+    assert (finding.cause.subject, mended(finding)) == ("Change the code", ["Connect only through `Docks`"])
+
+
+def test_a_variable_may_now_be_put_together_by_a_library(changed):
+    versions = ({"a.py": code} for code in ('getenv("SHOP_DB_URL")\n', 'env_prefix = "SHOP_"\ndb_url: str\n'))
+    assert not audit(changed("- Set `SHOP_DB_URL`\n", *versions))
+
+
+def test_a_diagram_that_names_the_file_is_meant(changed):
+    assert warnings(changed("```\nsrc/\n└─ pool.ts  # PoolManager\n```\n", POOL, REMOVED))
+
+
+def test_a_definition_that_was_written_anew_is_known_by_its_uses(changed):
+    uses = "start(new PoolManager())\nstop(PoolManager)\n"
+    after = {"pool.ts": "\n", "new.ts": "class Pool {}\n", "main.ts": uses.replace("PoolManager", "Pool")}
+    [finding] = warnings(changed(ORDER, POOL | {"main.ts": uses}, after))
+    assert (mended(finding), finding.fixes[0].safe) == (["Connect only through `Pool`"], False)
+
+
+def test_a_heading_above_other_text_is_no_successor(changed):
+    pages = ({"a.md": text} for text in ("## Set up\n\nRun it.\n", "## Commits\n\nKeep them small.\n"))
+    [finding] = warnings(changed("- [See](a.md#set-up)\n", *pages))
+    assert not finding.fixes
+
+
+def test_the_cause_is_found_among_many_changes_to_its_file(make_repo, monkeypatch):
+    monkeypatch.setattr(history, "_CHANGES_AT_ONCE", 2)
+    root = make_repo({"AGENTS.md": ORDER, "pool.ts": POOL["pool.ts"]})
+    for number in range(11):
+        write(root, {"pool.ts": f"{POOL['pool.ts'] * (number < 4)}{number}\n"})
+        commit(root, f"Step {number}")
+    assert [finding.cause.subject for finding in warnings(root)] == ["Step 4"]
+
+
+def test_a_variable_that_a_sample_script_gives_itself_is_its_own(changed):
+    script = 'CART_FILE=$(mktemp)\ncat "${CART_FILE}"\n'
+    assert not audit(changed(f"```sh\n{script}```\n", {"a.sh": script}, {"a.sh": "\n"}))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from urllib.parse import unquote
 
 from archivist.audit.names.changes import LostLine
@@ -17,7 +17,7 @@ from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
 from archivist.base import git
-from archivist.compare.diff import replacements
+from archivist.compare.diff import replacements, split_words
 from archivist.memory.code_text import BLANK, without_code
 from archivist.memory.document import EntryKind
 
@@ -54,19 +54,24 @@ def _links_in(passage: Passage) -> Iterator[tuple[str, Mention]]:
 
 
 def _fate(subject: Subject, page: str, anchor: str, loss: Loss, now: str) -> Fate:
-    """A heading was renamed if another of its level stands on its very line."""
+    """A heading was renamed if another of its level stands in its place, above much the same text."""
     old = _outline(_text_at(subject, subject.derived(Witness).just_before(loss.cause), page))
     new = _outline(_text_at(subject, loss.cause.commit, page) if loss.cause.commit else now)
     index = next((at for at, line in enumerate(old) if _folded(unquote(anchor)) in _anchors(line)), None)
     fate = Fate(f"#{anchor}", loss, LostLine(page, "" if index is None else old[index]), Sign.DEFINED)
-    for part in (part for part in replacements(old, new) if part.start == index and part.end == index + 1):
-        was, has = (
-            _HEADING.match("".join(lines)) for lines in (old[index : part.end], new[part.new_start : part.new_end])
-        )
-        if was and has and was[1] == has[1] and part.new_end == part.new_start + 1 and _folded(has[2]) in _anchors(now):
-            slug = re.sub(r"[^\w -]", "", _title(has[2]).lower()).replace(" ", "-")
-            return replace(fate, successor=f"#{slug}", proof=LostLine(page, was[0], new=has[0], number=part.new_end))
-    return fate
+    changes = (part for part in replacements(old, new) if part.start == index and part.end == index + 1)
+    at = next((part.new_start for part in changes if part.new_end == part.new_start + 1), None)
+    if index is None or at is None or not ((was := _HEADING.match(old[index])) and (has := _HEADING.match(new[at]))):
+        return fate
+    text = _words_below(old, index)
+    if was[1] != has[1] or _folded(has[2]) not in _anchors(now) or len(text & _words_below(new, at)) < len(text) / 2:
+        return fate
+    slug = re.sub(r"[^\w -]", "", _title(has[2]).lower()).replace(" ", "-")
+    return replace(fate, successor=f"#{slug}", proof=LostLine(page, was[0], new=has[0], number=at + 1))
+
+
+def _words_below(lines: list[str], heading: int) -> set[str]:
+    return set(split_words(" ".join(takewhile(lambda line: not _HEADING.match(line), lines[heading + 1 :]))))
 
 
 def _text_at(subject: Subject, commit: str, page: str) -> str:

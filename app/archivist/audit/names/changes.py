@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from archivist.audit.names.code import Finder, whole, without_comments
-from archivist.audit.names.definitions import is_local
+from archivist.audit.names.definitions import body_words, declares, is_local
 from archivist.audit.names.history import Loss
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.paths.renames import renames_in, uncommitted_renames
@@ -21,6 +21,23 @@ _NEAR_LINES = 20
 _WIDEST = 400
 _MATCHING_STEPS = 20_000  # So few that a long file is first cut at the lines that it has only once.
 _ALIKE = 0.7
+_KEPT_BODY = 0.4
+_NEGATIONS = {"no", "not", "non", "disable", "disabled", "skip", "without", "off", "deny", "exclude", "hide"}
+_UNITS = {
+    "ms",
+    "millis",
+    "milliseconds",
+    "secs",
+    "seconds",
+    "mins",
+    "minutes",
+    "hours",
+    "days",
+    "bytes",
+    "kb",
+    "mb",
+    "gb",
+}
 
 
 @dataclass(frozen=True)
@@ -45,18 +62,27 @@ def lost_lines(subject: Subject, name: str, loss: Loss) -> list[LostLine]:
         on_disk = b"" if tree.commit else (tree.read_text(moved) or "").encode(errors="replace")
         new = news.get((commit, moved), b"") if commit else on_disk
         # Generated code may have been taken out of git, and a file may have grown too large to be searched.
-        if any(map(Finder([name]).names_in, (new, on_disk))):
+        if any(map(Finder([name]).names_in, (new, on_disk))) or _may_be_built(name, old, new):
             return []
         lines += _compare(name, path, _lines(old), _lines(new))
     return lines
 
 
+def _may_be_built(name: str, old: bytes, new: bytes) -> bool:
+    """Whether the change gave a variable's first word to a library, which puts it before each setting's name."""
+    prefix = re.compile(rb"[\"']%b_?[\"']" % re.escape(name.partition("_")[0].encode()))
+    return name.isupper() and "_" in name and bool(prefix.search(new)) and not prefix.search(old)
+
+
 def successor_of(name: str, lines: list[LostLine]) -> str:
-    """The name that took its place on most lines, if next to none has another, and on one line nothing else changed."""
+    """The name that took its place on most lines, if next to none has another.
+
+    On one line nothing else may have changed, unless there are several and the two names share a word.
+    """
     votes = Counter(line.successor for line in lines if line.successor)
     heir, count = votes.most_common(1)[0] if votes else ("", 0)
     exact = [one for one in lines if heir and whole(name).sub(heir, one.old).split() == one.new.split()]
-    is_shown = exact and (count > 1 or exact[0].is_in_place)
+    is_shown = (exact or words_of(name) & words_of(heir)) if count > 1 else exact and exact[0].is_in_place
     return heir if is_shown and count >= 0.8 * votes.total() and count >= 0.5 * len(lines) else ""
 
 
@@ -78,10 +104,24 @@ def _compare(name: str, path: str, old: list[str], new: list[str]) -> Iterator[L
                 rivals = [(*_in_its_place(name, words, pieces.findall(new[at][:_WIDEST])), at) for at in near]
                 likeness, word, at = max(rivals, key=lambda one: (one[0], -abs(one[2] - place)), default=(0, "", 0))
                 # A name that the file had before is a neighbour, which only moved up into the gap.
-                is_heir = likeness >= _ALIKE and word and word not in known
+                is_heir = likeness >= _ALIKE and word and word not in known and _may_mean_the_same(name, word)
+                if is_heir and declares(name, path, line):  # Another thing may have been written in its place.
+                    body = body_words(old, index)
+                    is_heir = len(body & body_words(new, at)) >= len(body) * _KEPT_BODY
                 is_in_place = part.end - part.start == part.new_end - part.new_start and at == place
                 heir = (new[at], at + 1, word, is_in_place) if is_heir else ()
                 yield LostLine(path, line, is_local(old, index), *heir)
+
+
+def _may_mean_the_same(name: str, other: str) -> bool:
+    """Not if it says the opposite, or counts in another unit: the entry's own words would then be wrong."""
+    old, new = words_of(name), words_of(other)
+    is_opposite = old & new and bool(old & _NEGATIONS) != bool(new & _NEGATIONS)
+    return not is_opposite and not (old & _UNITS and new & _UNITS and old & _UNITS != new & _UNITS)
+
+
+def words_of(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 
 
 def _pieces_like(name: str) -> re.Pattern[str]:

@@ -1,19 +1,25 @@
 """Which mentions say that a name exists."""
 
 import re
+from dataclasses import replace
 from enum import IntEnum, auto
 
 from archivist.audit.names.definitions import is_import
-from archivist.audit.names.mentions import Mention, is_distinctive
+from archivist.audit.names.mentions import Mention, is_distinctive, may_be_brand
 from archivist.audit.passages import Passage
 from archivist.audit.paths import wording
 from archivist.audit.paths.extract import PLAIN_TEXT, is_sample
 from archivist.audit.paths.reference import Form, Reference, is_file_name
+from archivist.compare.statement import Statement
 from archivist.memory.document import EntryKind
 
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?;](?:\s|$)|[。！？；—]")
 _HYPHENATED = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+")
 _OPEN_CALL = re.compile(r"\w\((?:[^()`\n]*, ?)?[&$]?$")
+_ACCOUNT = re.compile(r"\b(?:was|were|formerly|previously|renamed|deprecated|no longer)\b|\b20[12]\d\b|#\d{2,}\b")
+_STYLE = re.compile(r"(?i:\b(?:pascal|camel|snake|kebab)[ _-]?case|\b(?:upper|screaming)_snake)")
+_USING = re.compile(r"(?i:\b(?:us(?:e|ing)|call|import|add|bring|(?:re)?introduce|rely|depend)\b)")
+_LISTED = re.compile(r"`[^`]*`(?:,? (?:or|and) |, | ?/ ?)")
 _REST_OF_WORD = re.compile(r"[\w./-]*", re.ASCII)
 
 
@@ -21,8 +27,8 @@ class Claim(IntEnum):
     """The strongest first."""
 
     PLAIN = auto()
-    DOUBTFUL = auto()  # It may be an example, or tell of the past.
-    LATER = auto()  # It was written after the change, perhaps by someone who knew.
+    DOUBTFUL = auto()  # It may be an example, or a ban.
+    PAST = auto()  # It may be an account, which a new name would falsify.
     SAMPLE = auto()  # It follows a rename, but proves nothing.
     NONE = auto()  # It holds without the name, as a ban does.
 
@@ -46,20 +52,36 @@ def is_in_path(mention: Mention) -> bool:
     return is_word and (mention.before.endswith("/") or "/" in rest or is_file_name(mention.name + rest))
 
 
-def claim_of(passage: Passage, mention: Mention) -> Claim:
+def claim_of(passage: Passage, mention: Mention, is_renamed: bool) -> Claim:
+    """What is said of a thing that lives on under a new name, even a ban, still needs that name."""
     if is_in_path(mention) and not mention.after.startswith("/"):
         return Claim.SAMPLE  # `stale-path` judges a file's name. A folder may be one that the code makes.
     if (is_sample(passage) and not _is_imported(mention)) or _is_placeholder(mention):
         return Claim.SAMPLE
-    reference, statement = _in_sentence(passage, mention), passage.statement
+    if may_be_brand(mention.name) and not (is_renamed or mention.is_quoted):
+        return Claim.SAMPLE
+    sentence, statement = _in_sentence(passage, mention), passage.statement
+    reference = replace(sentence, before="", after="") if is_renamed else sentence
     if wording.is_called_gone(reference, statement) or wording.is_forbidden(reference):
         return Claim.NONE
-    doubts = (wording.may_tell_of_removal, wording.may_be_example, wording.may_be_forbidden)
-    is_doubtful = _is_in_sketch(passage, mention) or any(doubt(reference, statement) for doubt in doubts)
-    return Claim.DOUBTFUL if is_doubtful else Claim.PLAIN
+    if _ACCOUNT.search(f"{sentence.before} {sentence.after}") or wording.may_tell_of_removal(reference, statement):
+        return Claim.PAST
+    is_example = wording.may_be_example(sentence, statement) or _STYLE.search(sentence.before + mention.name)
+    is_banned = _is_shunned(sentence, statement) if is_renamed else wording.may_be_forbidden(sentence, statement)
+    return Claim.DOUBTFUL if is_example or is_banned else Claim.PLAIN
 
 
-def _is_in_sketch(passage: Passage, mention: Mention) -> bool:
+def _is_shunned(sentence: Reference, statement: Statement) -> bool:
+    """As in "never use", but not in "never bypass"."""
+    clause = _LISTED.sub("", sentence.before).rpartition(",")[2]
+    words = clause.split()
+    nearest = words[-2:] if words[-1:] in (["of"], ["than"], ["the"]) else words[-1:]
+    return wording.may_be_forbidden(
+        replace(sentence, before=clause if _USING.search(clause) else " ".join(nearest)), statement
+    )
+
+
+def is_in_sketch(passage: Passage, mention: Mention) -> bool:
     """A block in no language may be a diagram, sample code or output. Only a command's flags and variables count."""
     entry, name = passage.entry, mention.name
     is_plain_block = entry.kind is EntryKind.CODE and entry.language.lower() in ("", *PLAIN_TEXT)
@@ -67,9 +89,10 @@ def _is_in_sketch(passage: Passage, mention: Mention) -> bool:
 
 
 def _is_placeholder(mention: Mention) -> bool:
-    """As in `load(cart_id)`, where it stands for whatever the caller has."""
+    """As in `load(cart_id)`, where it stands for whatever the caller has. Or a variable that a script gives itself."""
     is_argument = _OPEN_CALL.search(mention.before) and mention.after.startswith((",", ")"))
-    return bool(is_argument) and mention.name[0].islower()
+    is_own = f"{mention.name}=" in mention.text and f"${mention.name}" in mention.text.replace("${", "$")
+    return bool(is_argument and mention.name[0].islower()) or is_own or mention.after.startswith("=$(")
 
 
 def _is_imported(mention: Mention) -> bool:

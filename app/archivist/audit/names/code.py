@@ -15,19 +15,30 @@ _NOT_CODE = re.compile(
     r"\.(?:md|mdc|mdx|markdown|rst|adoc|log|lock|lockb|sum|snap|map|patch|diff|jsonl|csv|tsv|svg|po|min\.js|min\.css"
     r"|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|otf|mp[34]|wav|zip|gz|jar)$"
     r"|[-.]lock\.(?:json|ya?ml)$|^(?:change(?:log|s)|history|news|release[-_]?notes|llms[\w-]*)(?:\.txt|\.html)?$"
-    r"|^archivist\.toml$"
+    r"|^archivist\.toml$|\.md\.\w+$|\.(?:orig|original|bak)$"
 )
 _TEST = re.compile(r"(?<![a-z])(?:(?:py|vi|conf)?test|specs?(?![a-z])|mock|e2e)|Test|TEST|Specs?(?![a-z])|Mock|测试")
 _FEW_NAMES = 16
 _OTHER_FOLDERS = SKIPPED_FOLDERS | {"cassettes"}
 _COMMENT = re.compile(rb"\n[ \t]*+(?://|/\*|\*[ /]|##?[ \t](?!define)|-- |<!--)[^\n]*+")
+_REMARKS = (re.compile(rb"# (?<=\s# )[^\n\"']*+(?![\"'])"), re.compile(rb"// (?<=\s// )[^\n]*+"))  # After code.
+_DOCSTRING = re.compile(rb'"""(?s:.*?)"""')
 _WORD = re.compile(r"\w+", re.ASCII)
 _ONLY_WORDS = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 
 
 def without_comments(data: bytes) -> bytes:
-    """Less the lines that are only a comment, where a name lingers as it does in prose."""
-    return _COMMENT.sub(b"\n", b"\n" + data.removeprefix(BOM_UTF8))[1:]
+    """A name lingers in them, and in docstrings, as it does in prose. Each line keeps its number."""
+    data = _COMMENT.sub(b"\n", b"\n" + _DOCSTRING.sub(_without_docstring, data.removeprefix(BOM_UTF8)))[1:]
+    for remark in _REMARKS:
+        data = remark.sub(b"", data)
+    return data
+
+
+def _without_docstring(string: re.Match[bytes]) -> bytes:
+    before = string.string[max(string.start() - 100, 0) : string.start()]
+    is_docstring = not before or (before.rstrip().endswith(b":") and before.rstrip(b" \t").endswith(b"\n"))
+    return b"\n" * string[0].count(b"\n") if is_docstring else string[0]
 
 
 def is_code(path: str) -> bool:
@@ -44,7 +55,8 @@ def is_about_tests(text: str) -> bool:
 def whole(name: str) -> re.Pattern[str]:
     """Matches the name, but not as a part of a longer one."""
     escaped, edge = re.escape(name), r"[\w-]" if "-" in name or name[:1] == "#" else r"\w"
-    start = rf"(?<!\w{escaped})" if _WORD.match(name) else ""  # Put last, it lets the search skip ahead.
+    # Put last, it lets the search skip ahead. Two underscores end a prefix, as in mcp__shop__list_carts.
+    start = rf"(?:(?<!\w{escaped})|(?<=\w__{escaped}))" if _WORD.match(name) else ""
     return re.compile(rf"{escaped}{start}(?!{edge})", re.ASCII)
 
 

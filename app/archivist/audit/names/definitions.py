@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from archivist.audit.names.code import is_about_tests
 
 _WIDEST = 400
+_BODY_LINES = 40
 _KEYWORDS = (
     r"class|def|defp|defn|defmodule|fn|fun|func|function|sub|proc|macro|macro_rules!|interface|protocol|trait|struct|enum"
     r"|record|object|actor|type|typealias|module|mod|namespace|const|let|var|val|static|define"
@@ -22,6 +24,7 @@ _DECLARATIONS = (
     rf"^[^\"'`]*\b(?:{_KEYWORDS})\*? +(?:\([^()]*\) *|<[^<>]*> *|\w+[.:]|mut )?NAME(?![\w.-])",
     r"^\s*(?:public|private|protected|internal|export|pub|async|readonly)\b[^=(\"':]*\bNAME\s*[(<{=;:]",
     r"^\s*(?!return|await|new|else|throw|if)(?:[\w:<>*&\[\]]+ +)*[*&]?NAME\([^()]*\)(?::[^=;]*| const)? *\{$",
+    r"(?i:^\s*create (?:table|view) (?:if not exists )?)(?:\w+\.)?[\"`]?NAME\b",
     r"^NAME\s*(?:(?::[^=]*)?=[^=]|:: |<- )",
     r"^(?:\w+[ *]+)+NAME\([^()]*\);?$",  # As in C.
     rf"^\s+NAME\??: {_TYPE}(?! \w)[^(=]*(?:;|(?<!,)$|=)",  # A field with its type.
@@ -57,6 +60,13 @@ def is_local(lines: Sequence[str], index: int) -> bool:
     depth = _depth(lines[index])
     outer = (line for line in reversed(lines[:index]) if _depth(line) < depth and line.lstrip()[:1].strip(")]{"))
     return not _HOLDS_MEMBERS.match(next(outer, "class")[:_WIDEST])
+
+
+def body_words(lines: Sequence[str], index: int) -> set[str]:
+    """Those of the block that a line opens, less its own."""
+    below = (line for line in lines[index + 1 : index + _BODY_LINES] if line.lstrip()[:1].strip(")]{"))
+    body = takewhile(lambda line: _depth(line) > _depth(lines[index]), below)
+    return set(re.findall(r"\w+", "\n".join(body))) - set(re.findall(r"\w+", lines[index]))
 
 
 def _depth(line: str) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from archivist.audit.commit_log import CommitLog
-from archivist.audit.names.changes import LostLine, lost_lines, successor_of
+from archivist.audit.names.changes import LostLine, lost_lines, successor_of, words_of
 from archivist.audit.names.code import Finder, is_code, spellings
 from archivist.audit.names.definitions import declares, is_import, reads, sets
 from archivist.audit.names.history import Loss, Missing, NameHistory
@@ -14,6 +14,8 @@ from archivist.audit.names.search import CodeSearch
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
 from archivist.base import cache, git
+
+_MOST_RENAMES = 3
 
 
 class Sign(Enum):
@@ -32,13 +34,20 @@ class Fate:
     sign: Sign
     successor: str = ""
     is_plain_rename: bool = False  # Its definition and its uses changed, all alike.
+    first_successor: str = ""  # If that was renamed in turn.
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether the thing itself lives on, under its successor."""
+        return self.sign is Sign.DEFINED and bool(self.successor)
 
 
-def missing_among(subject: Subject, names: Collection[str]) -> set[str]:
-    """Those that the code has in no spelling, and that no file or folder is called by."""
+def missing_among(subject: Subject, names: Collection[str], in_any_spelling: bool = True) -> set[str]:
+    """Those that the code lacks, and that no file or folder is called by."""
     names = set(names) - subject.derived(stems)
     holders = subject.derived(CodeSearch).files_with({form for name in names for form in spellings(name)})
-    return {name for name in names if not any(holders[form] for form in spellings(name))}
+    forms = {name: spellings(name) if in_any_spelling or name[:2] != "--" else [_literal(name)] for name in names}
+    return {name for name in names if not any(holders.get(form) for form in forms[name])}
 
 
 def stems(subject: Subject) -> set[str]:
@@ -53,9 +62,24 @@ def fates_of(subject: Subject, missing: Missing, is_proposed: bool) -> dict[tupl
     losses = {(path, name): loss for path, name in missing if (loss := found.get((path, _literal(name))))}
     distinct = dict.fromkeys((name, loss) for (_, name), loss in losses.items())
     fates = {pair: fate for pair in distinct if (fate := _fate(subject, *pair))}
+    gone = missing_among(subject, {name for name, _ in fates})
     gone_too = missing_among(subject, {fate.successor for fate in fates.values() if _may_be_gone_too(subject, fate)})
-    fates |= {pair: replace(fate, successor="") for pair, fate in fates.items() if fate.successor in gone_too}
+    fates |= {pair: _renamed_again(subject, fate) for pair, fate in fates.items() if fate.successor in gone_too}
+    # A flag may now be derived from a field of its name, unless it took another.
+    fates = {pair: fate for pair, fate in fates.items() if fate.name in gone or fate.is_renamed}
     return {(path, name): fates[name, loss] for (path, name), loss in losses.items() if (name, loss) in fates}
+
+
+def _renamed_again(subject: Subject, fate: Fate) -> Fate:
+    """With the name that its successor, which is gone too, has today. The cause stays the change that broke memory."""
+    last: Fate | None = fate
+    for _ in range(_MOST_RENAMES):
+        if last and last.successor:
+            loss = subject.derived(NameHistory).loss_after(last.loss.cause.commit, _literal(last.successor))
+            last = _fate(subject, last.successor, loss) if loss else None
+        if last and last.is_renamed and not missing_among(subject, [last.successor]):
+            return replace(fate, successor=last.successor, is_plain_rename=False, first_successor=fate.successor)
+    return replace(fate, successor="")
 
 
 def _may_be_gone_too(subject: Subject, fate: Fate) -> bool:
@@ -74,12 +98,11 @@ def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
     lines = lost_lines(subject, form, loss)
     own = sorted((line for line in lines if _defines(name, line)), key=lambda line: line.is_local)
     heir = successor_of(form, lines)
-    renamed = [line for line in own or lines if heir and line.successor == heir]
-    if renamed and (own or _is_rename(subject, name, loss, lines, renamed)):
+    renamed = [line for line in (*own, *lines) if heir and line.successor == heir]
+    if renamed and (renamed[0] in own or _is_rename(subject, name, loss, lines, renamed, bool(own))):
         is_plain = bool(own) and len(lines) > 1 and all(line.successor == heir for line in lines)
-        return Fate(
-            name, loss, renamed[0], Sign.DEFINED if own else Sign.USED, name.removesuffix(form) + heir, is_plain
-        )
+        sign = Sign.DEFINED if own else Sign.USED
+        return Fate(name, loss, renamed[0], sign, name.removesuffix(form) + heir, is_plain)
     if not own:
         return Fate(name, loss, lines[0], Sign.NONE) if lines and name.isidentifier() and is_distinctive(name) else None
     if _may_be_in_submodule(subject, loss):
@@ -88,9 +111,12 @@ def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
     return Fate(name, loss, own[0], Sign.USED if is_variable else Sign.DEFINED)
 
 
-def _is_rename(subject: Subject, name: str, loss: Loss, lines: list[LostLine], renamed: list[LostLine]) -> bool:
-    """Without a definition, a key or several uses must have taken a new name. Else one thing gave way to another."""
-    if not is_distinctive(name) or (name.isidentifier() and any(is_import(line.old) for line in lines)):
+def _is_rename(
+    subject: Subject, name: str, loss: Loss, lines: list[LostLine], renamed: list[LostLine], is_own: bool
+) -> bool:
+    """If not its definition, a key or several uses must have a new name. Else one thing gave way to another."""
+    is_foreign = not is_own and name.isidentifier() and any(is_import(line.old) for line in lines)
+    if not is_distinctive(name) or is_foreign or (is_own and not words_of(name) & words_of(renamed[0].successor)):
         return False
     is_english = name[0].isalpha() and "-" in name  # Or a style's class.
     is_shown = (len(renamed) > 1 and not is_english) or any(sets(name, line.old) for line in renamed)

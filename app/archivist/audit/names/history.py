@@ -1,13 +1,15 @@
 """The change that took a name away while a memory file had it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache as remembered
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-from archivist.audit.commit_log import CommitLog
+from archivist.audit.commit_log import Change, CommitLog
 from archivist.audit.finding import WORK_TREE, Cause
 from archivist.audit.names.blobs import read_by_id, replaced_blobs
 from archivist.audit.names.code import Finder, is_about_tests, whole
@@ -19,7 +21,7 @@ from archivist.base import cache, git
 _KEPT_ANSWERS = 20_000
 _FOLLOWED_FILES = 8
 _MOST_FILES = 200
-_CHANGES_AT_ONCE = 50
+_CHANGES_AT_ONCE = 16
 
 # By memory file and name: whether the file speaks of tests there. Half of all code is tests, which few entries mean.
 Missing = Mapping[tuple[str, str], bool]
@@ -54,10 +56,7 @@ class NameHistory:
 
     def losses(self, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], Loss]:
         """For those of the names that existed while their file had them. A proposal's count as always in its file."""
-        committed = self._search.committed
-        edited = {path: committed[path] for path in self._search.changed if path in committed}
-        questions = [_Question(self._head, name) for _, name in missing]
-        at_head = {name: paths for (_, name, _), paths in self._find({self._head: edited}, questions).items()}
+        at_head = self._at_head({name for _, name in missing})
         losses = {
             (path, name): Loss(WORK_TREE, tuple(at_head[name]))
             for path, name in missing
@@ -70,6 +69,15 @@ class NameHistory:
         ends = self._follow({start: held[start] for start in starts.values()})
         self._save()
         return losses | {pair: ends[start] for pair, start in starts.items() if start in ends}
+
+    def loss_after(self, commit: str, name: str) -> Loss | None:
+        """For a name that this commit had."""
+        if paths := self._at_head([name]).get(name):
+            return Loss(WORK_TREE, tuple(paths))
+        start = _Question(commit or self._head, name)
+        loss = self._follow(self._holders([start])).get(start)
+        self._save()
+        return loss
 
     def loss_from(self, page: str, name: str, has: Callable[[bytes], bool]) -> Loss | None:
         """For something that one file lacks now, such as a heading."""
@@ -106,6 +114,13 @@ class NameHistory:
 
     # When the code had it.
 
+    def _at_head(self, names: Collection[str]) -> dict[str, list[str]]:
+        """Those that only an uncommitted change took away, with the files that had them."""
+        committed = self._search.committed
+        edited = {path: committed[path] for path in self._search.changed if path in committed}
+        found = self._find({self._head: edited}, [_Question(self._head, name) for name in names])
+        return {question.name: paths for question, paths in found.items()}
+
     def _follow(self, holders: dict[_Question, list[str]]) -> dict[_Question, Loss]:
         """Follow a few files until they drop the name. If others have it by then, follow those."""
         ends: dict[_Question, _Question] = {}
@@ -113,7 +128,8 @@ class NameHistory:
         while holders:
             drops = {}
             for start, paths in holders.items():
-                commit = self._last_to_drop(start.name, paths[:_FOLLOWED_FILES], Finder([start.name]).names_in)
+                has, since = Finder([start.name]).names_in, ends.get(start, start).commit
+                commit = self._last_to_drop(start.name, paths[:_FOLLOWED_FILES], has, since)
                 if commit and (start, commit) not in passed:
                     passed.add((start, commit))
                     drops[start] = start._replace(commit=commit)
@@ -124,21 +140,31 @@ class NameHistory:
         causes = {cause.commit: cause for cause in self._log.causes(end.commit for end in ends.values())}
         return {start: Loss(causes[end.commit], tuple(had[end])) for start, end in ends.items() if had[end]}
 
-    def _last_to_drop(self, name: str, paths: Sequence[str], has: Callable[[bytes], object]) -> str:
+    def _last_to_drop(self, name: str, paths: Sequence[str], has: Callable[[bytes], object], since: str = "") -> str:
+        """`since` is a commit at which they had it, if one is known."""
         changes = [change for change in self._log.whole.touching(*paths) if change.status != "A"]
         if not changes:
             return ""
         key = f"dropped {changes[0].commit} {name} {paths}"
         if key not in self._answers:
-            self._answers[key] = next(self._drops([(change.commit, change.path) for change in changes], has), "")
+            self._answers[key] = next(self._drops(changes, has, since), "")
         return str(self._answers[key])
 
-    def _drops(self, changes: list[tuple[str, str]], has: Callable[[bytes], object]) -> Iterator[str]:
-        for first in range(0, len(changes), _CHANGES_AT_ONCE):
-            some = changes[first : first + _CHANGES_AT_ONCE]
-            texts = git.read_versions(self._root, [*some, *((f"{commit}^", path) for commit, path in some)], False)
-            for commit, path in some:
-                if has(texts.get((f"{commit}^", path), b"")) and not has(texts.get((commit, path), b"")):
+    def _drops(self, changes: list[Change], has: Callable[[bytes], object], since: str) -> Iterator[str]:
+        """Newest first. Where there are many changes, a bisection skips those that came after the name was gone."""
+        runs = [changes[at : at + _CHANGES_AT_ONCE] for at in range(0, len(changes), _CHANGES_AT_ONCE)]
+        paths = {change.path for change in changes}
+        newer = set(takewhile(lambda commit: commit != since, self._log.whole.listings)) if since else set()
+
+        def begins_with_it(run: list[Change]) -> bool:
+            return any(map(has, git.read_blobs(self._root, [f"{run[-1].commit}^"], paths).values()))
+
+        last = sum(run[-1].commit in newer for run in runs[:-1])
+        for run in runs[bisect_left(runs, True, hi=last, key=begins_with_it) :]:
+            versions = [(commit + parent, path) for commit, _, path in run for parent in ("^", "")]
+            texts = git.read_versions(self._root, versions, follows_links=False)
+            for commit, _, path in run:
+                if not has(texts.get((commit, path), b"")) and has(texts.get((f"{commit}^", path), b"")):
                     yield commit
 
     def _holders(self, questions: Collection[_Question], just_before: bool = False) -> dict[_Question, list[str]]:

@@ -19,12 +19,13 @@ _ADDRESS = re.compile(r"\b(?:https?|wss?|ftp)://(?!localhost\b|127\.0\.0\.1\b)[^
 _NAME = re.compile(
     r"(?<![\w/.~}>*:@$-])(?:/[\w-]++){2,}+(?![.*]\w)"  # A route, as far as its first parameter.
     r"|(?<![\w/])@[a-z][\w-]*+(?:/[a-z][\w-]*+|(?=/))"  # A package in a scope, or the scope.
-    r"|(?<![\w-])(?:--)?[A-Za-z_]\w*+(?:-\w++)*+",
+    r"|(?<![\w-])(?P<server>mcp__[\w-]{1,60}?__)?(?:--)?[A-Za-z_]\w*+(?:-\w++)*+",  # Agents put that before a tool.
     re.ASCII,
 )
 _JOINT = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|_|^[-/@]")
 _REACH = 300
 _UNMISTAKABLE = re.compile(r"^--|[A-Za-z0-9]_[A-Za-z0-9]|^[a-z]{2,}[A-Z][a-z]|(?:[A-Z][a-z]+[A-Z]?){3}")
+_TWO_WORDS = re.compile(r"[A-Z][a-z]{3,}[A-Z][a-z]{3,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ Use = tuple[Passage, Mention]
 
 @read_once
 def names_in(passage: Passage) -> Iterator[Mention]:
-    """Each word of its code, and each word of its prose that can only be a name."""
+    """Each word of its code, and each word of its prose that has the shape of a name."""
     lines = passage.lines
     text = "\n".join(line for _, line in lines)
     prose = BLANK * len(text) if passage.entry.kind is EntryKind.CODE else without_code(text, bool)
@@ -58,9 +59,11 @@ def names_in(passage: Passage) -> Iterator[Mention]:
     offset = 0
     for number, line in lines:
         for found in _NAME.finditer(_ADDRESS.sub(lambda address: " " * len(address[0]), line)):
-            name, start, end = found[0], offset + found.start(), offset + found.end()
+            name, end = found[0].removeprefix(found["server"] or ""), offset + found.end()
+            start = end - len(name)
             is_quoted = prose[start] == BLANK
-            if _SHORTEST <= len(name) <= _LONGEST and name not in secret and (is_quoted or _UNMISTAKABLE.search(name)):
+            has_shape = is_quoted or _UNMISTAKABLE.search(name) or may_be_brand(name)
+            if _SHORTEST <= len(name) <= _LONGEST and found[0] not in secret and has_shape:
                 yield Mention(name, number, text, start, end, is_quoted)
         offset += len(line) + 1
 
@@ -81,6 +84,11 @@ def _secret_names_of(document: Document) -> set[str]:
 def mentions_of(subject: Subject) -> dict[Passage, list[Mention]]:
     """Get it with `subject.derived(mentions_of)`."""
     return {passage: found for passage in subject.passages if (found := list(names_in(passage)))}
+
+
+def may_be_brand(name: str) -> bool:
+    """CartStore has the shape of TypeScript."""
+    return bool(_TWO_WORDS.fullmatch(name))
 
 
 def is_distinctive(name: str) -> bool:

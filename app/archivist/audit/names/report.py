@@ -8,7 +8,7 @@ from dataclasses import replace
 from archivist.audit.commit_log import CommitLog
 from archivist.audit.excerpts import excerpt
 from archivist.audit.finding import Finding, Fix, Severity
-from archivist.audit.names.claims import Claim, claim_of, is_in_path
+from archivist.audit.names.claims import Claim, claim_of, is_in_path, is_in_sketch
 from archivist.audit.names.code import whole
 from archivist.audit.names.fates import Fate, Sign
 from archivist.audit.names.mentions import Mention, Use
@@ -32,12 +32,11 @@ def finding_for(subject: Subject, fate: Fate, uses: list[Use]) -> Finding | None
     is_sure = claims[uses[0]] is Claim.PLAIN and fate.sign is not Sign.NONE and not _may_be_namesake(fate, passage)
     places = {use[1].line: replace(use[0].location, line=use[1].line) for use in uses}
     # An entry is mended whole or not at all.
-    knowing = (Claim.LATER, Claim.NONE)
-    spared = {use[0] for use, claim in claims.items() if claim in knowing or _is_out_of_place(fate, use[1])}
+    spared = {use[0] for use, claim in claims.items() if not _may_be_mended(fate, use, claim)}
     is_plain = all(claims[use] is Claim.PLAIN for use in uses)
     mended = [one for one in dict.fromkeys(use[0] for use in uses) if one not in spared]
     fixes = tuple(_fixes(fate, mended, is_plain)) if is_sure and passage not in spared else ()
-    became = f"replaced by `{fate.successor}`" if fate.successor else "removed"
+    became = f"replaced by `{fate.first_successor or fate.successor}`" if fate.successor else "removed"
     home = f"`{proof.path}`" if name.startswith("#") else "the code"
     after = [proof.new] if fate.successor and proof.new else []
     return Finding(
@@ -60,14 +59,24 @@ def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> 
     """Whoever gave both names knew of the change. One who has reworded the mention may have, and did if hedging."""
     if fate.successor and whole(fate.successor).search(passage.entry.text):
         return Claim.NONE
-    claim = claim_of(passage, mention)
+    witness, cause = subject.derived(Witness), fate.loss.cause
+    is_older = passage.is_proposed or witness.was_said_before(cause, passage.path, mention.line, mention.name)
+    claim = claim_of(passage, mention, is_renamed=fate.is_renamed and is_older and not passage.is_proposed)
     if is_in_path(mention) and claim < Claim.SAMPLE and not _is_untracked_folder(subject, fate):
         return Claim.SAMPLE
-    if claim >= Claim.SAMPLE or passage.is_proposed:
-        return claim
-    if subject.derived(Witness).was_said_before(fate.loss.cause, passage.path, mention.line, mention.name):
-        return claim
-    return Claim.LATER if claim is Claim.PLAIN else Claim.NONE
+    if not is_older and claim is not Claim.SAMPLE:
+        return Claim.PAST if claim is Claim.PLAIN else Claim.NONE
+    line = mention.before.rpartition("\n")[2]
+    is_loose = is_in_sketch(passage, mention) and posixpath.basename(fate.proof.path) not in line
+    return max(claim, Claim.DOUBTFUL) if is_loose else claim
+
+
+def _may_be_mended(fate: Fate, use: Use, claim: Claim) -> bool:
+    """A heading is no entry, so no proposal can correct it."""
+    passage, mention = use
+    is_heading = passage.entry.heading is not None and passage.entry.heading.line == passage.entry.line
+    is_entry = passage.is_proposed or not is_heading
+    return is_entry and claim not in (Claim.PAST, Claim.NONE) and not _is_out_of_place(fate, mention)
 
 
 def _may_be_namesake(fate: Fate, passage: Passage) -> bool:

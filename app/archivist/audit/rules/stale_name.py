@@ -13,7 +13,7 @@ from archivist.audit.names.history import NameHistory
 from archivist.audit.names.mentions import Mention, Use, mentions_of, names_in
 from archivist.audit.names.report import RULE_ID, finding_for
 from archivist.audit.names.search import CodeSearch
-from archivist.audit.passages import Passage
+from archivist.audit.passages import Passage, headings_of
 from archivist.audit.subject import Rule, Subject
 from archivist.audit.tree import Tree
 from archivist.audit.witness import Witness
@@ -28,19 +28,23 @@ searches in vain, or writes it anew.
     `PoolManager` was in `src/pool.ts`, and was replaced by `Pool` in 3f2a9c1 on 2025-03-04.
 
 It reads names in backticks, in commands and in imports from a package, and in prose where nothing else has their shape,
-as with SHOP_PORT or --dry-run. It works in any programming language. Documents, change logs, lock files, comment lines
-and files over 1 MB do not count as code, and a change that is not committed yet does.
+as with SHOP_PORT or --dry-run. It works in any programming language. Documents, change logs, lock files, comments,
+docstrings and files over 1 MB do not count as code, and a change that is not committed yet does. A name that only tests
+had counts where the memory speaks of tests.
 
 A warning needs the change that took the last use away, and a sign that the name was the repo's own: that change removed
 its definition, or renamed it. A name that may be a library's is at most a hint. So is one that may be an example, or
-part of a diagram, a ban or an account of the past, a local variable of a file that the memory does not name, and a
-mention that was written, or reworded, with or after the change.
+part of a diagram or an account of the past, a local variable of a file that the memory does not name, and a mention
+that was written, or reworded, with or after the change.
 
 It leaves alone sample code, names that the code never had, a ban on something that is gone, and handoffs, thoughts and
-logs. All mentions of a name in one file are one finding.
+logs. A thing that was renamed is not gone, so "never bypass `PoolManager`" gets a warning. All mentions of a name in
+one file are one finding.
 
-Where the change replaced the name consistently, a fix gives the new one at every mention in the file. It is safe to
-accept in bulk only if the definition and every use changed alike. No fix deletes an entry.
+Where the change replaced the name consistently, a fix gives today's name at every mention in the file, but for headings
+and accounts of the past. A definition with another body is no successor, and nor is a name that says the opposite or
+has another unit. A fix is safe to accept in bulk only if the definition and every use changed alike. None deletes an
+entry.
 
 A shallow or partial clone gives less evidence, and the audit says so. A proposal is checked for names that the code has
 lost.
@@ -48,9 +52,11 @@ lost.
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    past = {file.path for file in subject.memory.files if file.describes_the_past}
-    mentions = subject.derived(mentions_of)
-    return _findings(subject, {one: mentions.get(one, []) for one in subject.passages if one.path not in past}, False)
+    files = {file.path: file for file in subject.memory.files if not (file.describes_the_past or file.stamp)}
+    found = subject.derived(mentions_of)
+    mentions = {passage: found.get(passage, []) for passage in subject.passages if passage.path in files}
+    headings = (heading for file in files.values() for heading in headings_of(file.document))
+    return _findings(subject, mentions | {heading: list(names_in(heading)) for heading in headings}, False)
 
 
 def _vet(subject: Subject, passage: Passage) -> Iterator[Finding]:
@@ -74,12 +80,12 @@ def _lost_names(
         for mention in in_passage:
             if is_checkable(passage, mention):
                 uses[passage.path, mention.name].append((passage, mention))
-    absent = missing_among(subject, {name for _, name in uses}) if uses else set()
+    absent = missing_among(subject, {name for _, name in uses}, in_any_spelling=False) if uses else set()
     absent -= _missing_at_start(subject, absent, uses)
     missing = {
         (path, name): any(_speaks_of_tests(passage) for passage, _ in its)
         for (path, name), its in uses.items()
-        if name in absent and any(claim_of(*use) < Claim.SAMPLE for use in its)
+        if name in absent and any(claim_of(*use, is_renamed=True) < Claim.SAMPLE for use in its)
     }
     search = subject.derived(CodeSearch)
     fates = fates_of(subject, missing, is_proposed) if missing and search.sees_all_code() else {}
@@ -101,7 +107,7 @@ def _missing_at_start(subject: Subject, names: set[str], uses: Mapping[tuple[str
     start, witness = subject.start, subject.derived(Witness)
     if not (start and names):
         return set()
-    old = missing_among(Subject(subject.memory, Tree(subject.tree.root, start)), names)
+    old = missing_among(Subject(subject.memory, Tree(subject.tree.root, start)), names, in_any_spelling=False)
     for (path, name), its in uses.items():
         lines = (dict(passage.lines)[mention.line].strip() for passage, mention in its)
         if name in old and not all(witness.stood_at(start, path, line) for line in lines):
