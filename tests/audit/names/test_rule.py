@@ -421,3 +421,19 @@ def test_the_cause_is_found_among_many_changes_to_its_file(make_repo, monkeypatc
 def test_a_variable_that_a_sample_script_gives_itself_is_its_own(changed):
     script = 'CART_FILE=$(mktemp)\ncat "${CART_FILE}"\n'
     assert not audit(changed(f"```sh\n{script}```\n", {"a.sh": script}, {"a.sh": "\n"}))
+
+
+def test_a_definition_that_was_written_anew_may_have_another_address(changed):
+    uses = "load_carts()\nshow(load_carts())\n"
+    before = {"carts.py": "def load_carts():\n", "main.py": uses}
+    after = {"carts.py": "\n", "db.py": "def load_rows():\n", "main.py": uses.replace("load_carts", "load_rows")}
+    [finding] = warnings(changed("- Call `carts.load_carts`\n", before, after))
+    assert not finding.fixes
+
+
+def test_a_chain_of_renames_does_not_end_at_a_namesake(changed):
+    root = changed(ORDER, POOL | {"map.ts": "class Docks {}\n"}, RENAMED)
+    for name in ("Docks", "Quays"):
+        write(root, {path: text.replace("Berths", name) for path, text in RENAMED.items()})
+        commit(root)
+    assert [finding.fixes for finding in warnings(root)] == [()]

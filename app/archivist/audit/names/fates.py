@@ -34,12 +34,13 @@ class Fate:
     sign: Sign
     successor: str = ""
     is_plain_rename: bool = False  # Its definition and its uses changed, all alike.
+    is_written_anew: bool = False  # Its uses took the successor, but its definition did not.
     first_successor: str = ""  # If that was renamed in turn.
 
     @property
     def is_renamed(self) -> bool:
         """Whether the thing itself lives on, under its successor."""
-        return self.sign is Sign.DEFINED and bool(self.successor)
+        return self.sign is Sign.DEFINED and bool(self.successor) and not self.is_written_anew
 
 
 def missing_among(subject: Subject, names: Collection[str], in_any_spelling: bool = True) -> set[str]:
@@ -72,13 +73,15 @@ def fates_of(subject: Subject, missing: Missing, is_proposed: bool) -> dict[tupl
 
 def _renamed_again(subject: Subject, fate: Fate) -> Fate:
     """With the name that its successor, which is gone too, has today. The cause stays the change that broke memory."""
-    last: Fate | None = fate
+    history, last = subject.derived(NameHistory), fate
     for _ in range(_MOST_RENAMES):
-        if last and last.successor:
-            loss = subject.derived(NameHistory).loss_after(last.loss.cause.commit, _literal(last.successor))
-            last = _fate(subject, last.successor, loss) if loss else None
-        if last and last.is_renamed and not missing_among(subject, [last.successor]):
+        loss = history.loss_after(last.loss.cause.commit, _literal(last.successor))
+        if not (loss and (later := _fate(subject, last.successor, loss)) and later.is_renamed):
+            break
+        if not _may_be_gone_too(subject, last := later):
             return replace(fate, successor=last.successor, is_plain_rename=False, first_successor=fate.successor)
+        if not missing_among(subject, [last.successor]):
+            break  # What has that name now may be another thing.
     return replace(fate, successor="")
 
 
@@ -102,7 +105,8 @@ def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
     if renamed and (renamed[0] in own or _is_rename(subject, name, loss, lines, renamed, bool(own))):
         is_plain = bool(own) and len(lines) > 1 and all(line.successor == heir for line in lines)
         sign = Sign.DEFINED if own else Sign.USED
-        return Fate(name, loss, renamed[0], sign, name.removesuffix(form) + heir, is_plain)
+        is_anew = bool(own) and renamed[0] not in own
+        return Fate(name, loss, renamed[0], sign, name.removesuffix(form) + heir, is_plain, is_anew)
     if not own:
         return Fate(name, loss, lines[0], Sign.NONE) if lines and name.isidentifier() and is_distinctive(name) else None
     if _may_be_in_submodule(subject, loss):

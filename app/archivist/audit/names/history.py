@@ -22,6 +22,8 @@ _KEPT_ANSWERS = 20_000
 _FOLLOWED_FILES = 8
 _MOST_FILES = 200
 _CHANGES_AT_ONCE = 16
+_DATA = (".json", ".txt", ".xml", ".html")
+_LARGEST_SETTINGS = 2**16  # A larger file of data defines no name, and may have hundreds of versions to follow.
 
 # By memory file and name: whether the file speaks of tests there. Half of all code is tests, which few entries mean.
 Missing = Mapping[tuple[str, str], bool]
@@ -195,6 +197,8 @@ class NameHistory:
         found, unread = defaultdict(list), set(places)
         for blob, data in read_by_id(self._root, places):
             unread.remove(blob)
+            if len(data) > _LARGEST_SETTINGS and places[blob][0][0].endswith(_DATA):
+                continue
             if names := finder(frozenset(part for _, part in places[blob])).names_in(data):
                 for path, part in places[blob]:
                     for question in (question for question in asked[part] if question.name in names):

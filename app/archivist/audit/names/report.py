@@ -85,7 +85,9 @@ def _may_be_namesake(fate: Fate, passage: Passage) -> bool:
 
 
 def _is_out_of_place(fate: Fate, mention: Mention) -> bool:
-    """Whether it follows a full address, such as `shop.carts.Cart.`, that is not where the name was."""
+    """Whether it follows a full address, such as `shop.carts.Cart.`, that may not lead to the successor."""
+    if fate.is_written_anew and re.search(r"\w(?:\.|::|#)$", mention.before):
+        return True
     address = _ADDRESS.search(mention.before[-200:])
     if not address or address[0] in fate.proof.old:
         return False
