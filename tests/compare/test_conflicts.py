@@ -75,6 +75,7 @@ def test_rules_that_cannot_both_be_obeyed_clash(a, b):
         ("Add comments to tricky code.", "Do not add comments that restate the code."),
         ("Avoid comments.", "Keep comments up to date."),
         ("Do not test the library.", "Every endpoint needs tests."),
+        ("Never use `var`.", "Use short variable names."),
         ("Never log the message.", "Log each failed payment."),
         ("Run the tests before pushing.", "Don't skip the tests."),
         ("Never merge without a review.", "A review is required before merging."),
@@ -120,6 +121,7 @@ def test_compatible_rules_do_not(a, b):
         ("Never run `git push`.", "If the build is green, run `git push`."),
         ("Don't run `cargo test`.", "Run `cargo test --doc`."),
         ("Do not use `print`.", "`print` is fine in notebooks."),
+        ("Do not use comments.", "Add a licence comment."),
         (Statement("Never run `git push`.", lead_in="When pairing:"), "Run `git push`."),
     ],
 )

@@ -78,6 +78,9 @@ def _judge_acts(wish: Claim, ban: Claim) -> _Doubt:
         or (more and (ban.force is Force.NARROW or wish.topic == "keeping" != ban.topic))
     ):
         return _Doubt.TOO_MUCH
+    # One word turns up in rules about anything, so it must be what the wish does, or be named as code or a tool.
+    if more and len(ban.terms) == 1 and not ban.terms <= {wish.verb, *wish.named} and ban.force is not Force.ABSOLUTE:
+        return _Doubt.TOO_MUCH if ban.is_concrete else _Doubt.SOME
     is_special_case = wish.stance is Stance.ALLOWS and ban.force is not Force.ABSOLUTE
     # A ban on `cargo test` may not mean `cargo test --doc`.
     is_variant = any(term.startswith(f"{banned} ") for banned in ban.terms if " " in banned for term in more)

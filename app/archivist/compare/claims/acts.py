@@ -16,7 +16,8 @@ def wishes_of(clause: Clause, tools: set[str], values: set[str]) -> Iterator[Cla
         return  # It states an exception.
     is_hedged = has_any(clause.condition, "hedging") or any(word.text.lower() in ("if", "如果") for word in words)
     wish = _act(clause, _terms(words, clause.verb).union(*map(_parts_of_command, words)))
-    wish = wish._replace(stance=Stance.ALLOWS if is_hedged else clause.stance)
+    named = frozenset(term for word in _concrete(words, tools) for term in (word.term, *_parts_of_command(word)))
+    wish = wish._replace(stance=Stance.ALLOWS if is_hedged else clause.stance, named=named)
     actor = clause.words[: find(clause.words, "run")] if clause.verb == "run" else []
     if content_terms(actor) and not has(actor, "you", "we"):
         return  # "CI must run it" asks nothing of the reader.
@@ -34,11 +35,14 @@ def bans_of(clause: Clause, tools: set[str], is_stressed: bool) -> Iterator[Clai
     is_narrow = clause.is_aside or has(clause.words, "SKIP")
     force = Force.NARROW if is_narrow else Force.ABSOLUTE if is_stressed else Force.PLAIN
     for words in filter(content_terms, _alternatives(clause.words)):
-        is_concrete = any(word.is_code or word.term in tools for word in words) or has_any(words, "commands")
         ban = _act(clause, _terms([*words, *clause.condition], clause.verb))
         # Less its light words, "do not test the framework" would ban all testing.
         lost_its_object = ban.terms == {clause.verb} and has_any(words, "light")
-        yield ban._replace(is_concrete=is_concrete, force=Force.NARROW if lost_its_object else force)
+        yield ban._replace(is_concrete=bool(_concrete(words, tools)), force=Force.NARROW if lost_its_object else force)
+
+
+def _concrete(words: Sequence[Word], tools: set[str]) -> list[Word]:
+    return [word for word in words if word.is_code or word.term in tools or word.term in word_class("commands")]
 
 
 def _act(clause: Clause, terms: frozenset[str]) -> Claim:
