@@ -113,7 +113,9 @@ def test_bans_examples_the_past_and_samples_get_no_warning_or_fix(changed, memor
     assert [finding for finding in found if finding.severity is Severity.WARNING or finding.fixes] == []
 
 
-@pytest.mark.parametrize("line", ["const sum = useMemo(add)\n", "    useMemo: React keeps the sum\n"])
+@pytest.mark.parametrize(
+    "line", ["const sum = useMemo(add)\n", "  match useMemo(add) {\n", "    useMemo: React keeps the sum\n"]
+)
 def test_a_name_that_the_repo_only_used_is_a_hint(changed, line):
     root = changed("- Wrap sums in `useMemo`\n", {"a.ts": line}, {"a.ts": "\n"})
     assert [finding.severity for finding in audit(root)] == [Severity.HINT]
@@ -392,8 +394,9 @@ def test_a_variable_may_now_be_put_together_by_a_library(changed):
     assert not audit(changed("- Set `SHOP_DB_URL`\n", *versions))
 
 
-def test_a_diagram_that_names_the_file_is_meant(changed):
-    assert warnings(changed("```\nsrc/\n└─ pool.ts  # PoolManager\n```\n", POOL, REMOVED))
+@pytest.mark.parametrize(("others", "count"), [({}, 1), ({"web/pool.ts": "\n"}, 0)])
+def test_a_diagram_that_names_the_one_file_is_meant(changed, others, count):
+    assert len(warnings(changed("```\nsrc/\n└─ pool.ts  # PoolManager\n```\n", POOL | others, REMOVED))) == count
 
 
 def test_a_definition_that_was_written_anew_is_known_by_its_uses(changed):
@@ -437,3 +440,8 @@ def test_a_chain_of_renames_does_not_end_at_a_namesake(changed):
         write(root, {path: text.replace("Berths", name) for path, text in RENAMED.items()})
         commit(root)
     assert [finding.fixes for finding in warnings(root)] == [()]
+
+
+def test_a_diagram_follows_a_rename(changed):
+    [finding] = warnings(changed("```txt\nStart\n└─ PoolManager opens it\n```\n", POOL, RENAMED))
+    assert mended(finding) == ["Start\n└─ Berths opens it"]

@@ -23,7 +23,7 @@ _TYPE = r"(?:[A-Z][a-z]\w*|str|string|int\d*|float\d*|bool|boolean|number|list|d
 _DECLARATIONS = (
     rf"^[^\"'`]*\b(?:{_KEYWORDS})\*? +(?:\([^()]*\) *|<[^<>]*> *|\w+[.:]|mut )?NAME(?![\w.-])",
     r"^\s*(?:public|private|protected|internal|export|pub|async|readonly)\b[^=(\"':]*\bNAME\s*[(<{=;:]",
-    r"^\s*(?!return|await|new|else|throw|if)(?:[\w:<>*&\[\]]+ +)*[*&]?NAME\([^()]*\)(?::[^=;]*| const)? *\{$",
+    r"^\s*(?!(?:return|await|new|else|throw|if|match|switch|while|for|go|defer|try|guard)\b)(?:[\w:<>*&\[\]]+ +)*[*&]?NAME\([^()]*\)(?::[^=;]*| const)? *\{$",
     r"(?i:^\s*create (?:table|view) (?:if not exists )?)(?:\w+\.)?[\"`]?NAME\b",
     r"^NAME\s*(?:(?::[^=]*)?=[^=]|:: |<- )",
     r"^(?:\w+[ *]+)+NAME\([^()]*\);?$",  # As in C.

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from archivist.audit.commit_log import Change, CommitLog
+from archivist.audit.commit_log import Change, CommitLog, Log
 from archivist.audit.finding import WORK_TREE, Cause
 from archivist.audit.names.blobs import read_by_id, replaced_blobs
 from archivist.audit.names.code import Finder, is_about_tests, whole
@@ -93,7 +93,7 @@ class NameHistory:
 
     def _moments(self, pairs: list[tuple[str, str]], is_proposed: bool) -> dict[tuple[str, str], list[str]]:
         """By file and name, the last and the first commit to write the file with the name in it."""
-        writes = {path: self._commits_writing(path) for path in {path for path, _ in pairs}}
+        writes = self._commits_writing({path for path, _ in pairs})
         pairs = [(path, name) for path, name in pairs if writes[path]]
         if is_proposed:
             return {(path, name): [writes[path][0], writes[path][-1]] for path, name in pairs}
@@ -105,8 +105,13 @@ class NameHistory:
             self._answers[keys[path, name]] = f"{last} {first}"
         return {pair: self._answers[key].split() for pair, key in keys.items()}
 
-    def _commits_writing(self, path: str) -> list[str]:
-        return list(dict.fromkeys(change.commit for change in self._log.whole.touching(*self._witness.names(path))))
+    def _commits_writing(self, paths: Collection[str]) -> dict[str, list[str]]:
+        """By memory file. There may be hundreds, so the log is first cut down to commits with such kinds of file."""
+        names = {path: self._witness.names(path) for path in paths}
+        endings = {f"{name.rpartition('.')[2]}\0" for its in names.values() for name in its}
+        listings = self._log.whole.listings.items()
+        log = Log({commit: listing for commit, listing in listings if any(map(listing.__contains__, endings))})
+        return {path: list(dict.fromkeys(change.commit for change in log.touching(*names[path]))) for path in paths}
 
     def _first_with(self, name: str, path: str, commits: list[str]) -> str:
         return next((commit for commit in commits if self._mentions(commit, path, name)), "")

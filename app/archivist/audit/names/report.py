@@ -66,9 +66,15 @@ def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> 
         return Claim.SAMPLE
     if not is_older and claim is not Claim.SAMPLE:
         return Claim.PAST if claim is Claim.PLAIN else Claim.NONE
-    line = mention.before.rpartition("\n")[2]
-    is_loose = is_in_sketch(passage, mention) and posixpath.basename(fate.proof.path) not in line
+    is_loose = is_in_sketch(passage, mention) and not (fate.is_renamed or _is_beside_its_file(subject, fate, mention))
     return max(claim, Claim.DOUBTFUL) if is_loose else claim
+
+
+def _is_beside_its_file(subject: Subject, fate: Fate, mention: Mention) -> bool:
+    """As in a tree of files. A name that many have, such as index.ts, says nothing."""
+    name = posixpath.basename(fate.proof.path)
+    is_named = name in mention.before.rpartition("\n")[2]
+    return is_named and sum(posixpath.basename(path) == name for path in subject.tree.files) <= 1
 
 
 def _may_be_mended(fate: Fate, use: Use, claim: Claim) -> bool:
