@@ -68,6 +68,7 @@ def test_rules_that_cannot_both_be_obeyed_clash(a, b):
     [
         ("Log request bodies in development.", "Do not log request bodies in production."),
         ("Use Gradle in `android/`.", "Use Maven in `server/`."),
+        ("Never use `var`.", "Use meaningful variable names."),
         ("Lint with ESLint.", "Format with Biome."),
         ("Avoid raw SQL unless the ORM cannot express the query.", "Use raw SQL for recursive reports."),
         ("No sleeps in tests.", "As an exception, the rate limiter tests may sleep."),

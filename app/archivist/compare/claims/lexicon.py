@@ -184,9 +184,9 @@ def _plain_words(token: str, is_name: bool = False) -> Sequence[Word]:
 
 @lru_cache(maxsize=1024)
 def _code_word(code: str) -> Word:
-    """Code is one word however long it is, and never grammar: `any` and `for` are names."""
+    """Code is one word however long it is, and has no grammar or synonyms: `any` and `for` are names."""
     bare = _IDLE_IN_CODE.sub("", " ".join(code.lower().split())) or code
-    plain = _with_synonyms(_plain_words(bare)) if " " not in bare else []
+    plain = list(_plain_words(bare)) if " " not in bare else []
     if len(plain) != 1:
         return Word(bare, code, True, True)
     return Word(plain[0].term if content_terms(plain) else f"`{bare}`", code, True, True)
