@@ -20,6 +20,7 @@ def audited(cli, root):
         ("tests/fixtures/bad/CLAUDE.md", "fixture"),
         ("src/__fixtures__/CLAUDE.md", "fixture"),
         ("pkg/testdata/one/.claude/CLAUDE.md", "fixture"),
+        ("tests/init/.claude/CLAUDE.md", "fixture"),
         ("Templates/CLAUDE.md", "template"),
         ("kit-skeleton/CLAUDE.md", "template"),
         ("docs/_archive/2024/CLAUDE.md", "archive"),
@@ -42,6 +43,8 @@ def test_a_blank_in_the_title_marks_a_template_except_at_the_root(cli, make_repo
     [
         ("templates/CLAUDE.md", {"templates/CLAUDE.md": BROKEN.replace("Sample", "Page templates")}),
         (".claude/rules/archive/zip.md", {}),
+        ("tests/.claude/CLAUDE.md", {}),
+        ("tests/api/CLAUDE.md", {}),
         ("template-engine/CLAUDE.md", {}),
         ("examples/shop/CLAUDE.md", {}),
         ("templates/a.md", {"CLAUDE.md": "@templates/b.md\n", "templates/b.md": "@a.md\n"}),

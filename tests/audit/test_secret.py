@@ -20,6 +20,7 @@ def found_in(root, text, path="AGENTS.md"):
         "It checks the token's `FerryV2Capabilities`.",
         "Sign in with the password: GPT-5.6",
         "Set API_KEY=Llama3.1-70B-Instruct",
+        "Set SIGNING_KEY=ZmVycnktdGVzdC1rZXktMzItYnl0ZXM=",
         "Set DB_PASS=Str0ngP@ssw0rd",
         "Use sk-" + "proj-NOT_A_REAL_KEY_ZmVycnlib2F0cw9",
         "Use sk-" + "proj-abcdefghijklmnopqrstuvwxyz42",

@@ -18,6 +18,7 @@ _KINDS = {
     **dict.fromkeys(("template", "scaffold", "skeleton", "boilerplate", "starter", "stub"), TEMPLATE),
     **dict.fromkeys(("archive", "archived", "backup", "attic", "deprecated", "obsolete", "old"), ARCHIVE),
 }
+_TESTS = frozenset({"test", "tests", "__tests__"})
 _RETIRED = re.compile(r"\W*(?:DEPRECATED|ARCHIVED|OBSOLETE)\b")
 _BLANK = re.compile(r"\{\{.+\}\}|<%.+%>")
 
@@ -73,6 +74,10 @@ def _judged_at(path: str, file: MemoryFile) -> Inactive | None:
         is_about_folder = is_in_title and (depth == len(folders) - 1 or words[-1].endswith("s"))
         if kind and not is_about_folder:
             return Inactive(file.path, kind, "/".join(folders[: depth + 1]) + "/")
+    # An agent's settings inside one folder of the tests belong to a project that is tested, or that a test made.
+    top = next((depth for depth, name in enumerate(folders) if name in AGENT_FOLDERS), 0)
+    if not _TESTS.isdisjoint(folders[: max(top - 1, 0)]):
+        return Inactive(file.path, FIXTURE, "/".join(folders[:top]) + "/")
     if own and file.kind is FileKind.INSTRUCTIONS and _BLANK.search(title[:200]):
         return Inactive(file.path, TEMPLATE, file.path)
     return Inactive(file.path, ARCHIVE, file.path) if file.is_on_demand and _RETIRED.match(title) else None

@@ -1,7 +1,7 @@
 """Whether chance made a value. Masking hides whatever may be a secret, but a warning has to show that it is one."""
 
 import re
-from base64 import urlsafe_b64decode
+from base64 import b64decode, urlsafe_b64decode
 from contextlib import suppress
 
 _SAMPLE_WORD = re.compile(
@@ -26,6 +26,9 @@ def is_made_up(value: str) -> bool:
 
 def is_random(value: str) -> bool:
     """Whether it falls into many short pieces, of which few can be spoken. A type's or a model's name does not."""
+    with suppress(ValueError):  # Base64 makes any text look random.
+        if (text := b64decode(value, validate=True).decode("ascii")).isprintable() and len(text) >= _SHORTEST_RANDOM:
+            return is_random(text)
     pieces, runs = _PIECE.findall(value), re.split(r"[-_. ]", value)
     if len(pieces) < _FEWEST_PIECES or all(len(run) < _SHORTEST_RANDOM or run.isdecimal() for run in runs):
         return False

@@ -203,3 +203,10 @@ def test_a_file_that_moved_with_its_package_keeps_its_way_of_writing_paths(make_
     git(root, "mv", "AGENTS.md", "src", "app")
     move(root, "app/src/a.py", "app/src/b.py")
     assert [fixed(finding) for finding in audit(root)] == ["See `src/b.py`"]
+
+
+def test_a_folder_whose_path_the_code_joins_is_made_at_run_time(make_repo):
+    files = {"AGENTS.md": "- Bills are in `public/bills/`\n", "a.js": "mkdir(join(root, 'public', 'bills'))\n"}
+    root = make_repo({**files, "public/bills/1.pdf": "bill", "public/a.css": ""})
+    remove(root, "public/bills")
+    assert [finding.severity for finding in audit(root)] == ["hint"]

@@ -13,6 +13,7 @@ from archivist.base import cache, git
 from archivist.memory.kinds import MARKDOWN_SUFFIXES
 
 _NOT_CODE = (*MARKDOWN_SUFFIXES, ".mdx", ".rst", ".txt", ".json", ".jsonl", ".lock", ".log", ".html", "ignore", "rules")
+_JOINT = re.compile(r"""["'] ?[,/] ?["']""")  # As in `join("public", "invoices")`.
 
 
 def sparing_run_time_files(tree: Tree, judged: Judged) -> Judged:
@@ -49,9 +50,12 @@ def _named_in_code(tree: Tree, names: Collection[str]) -> set[str]:
         return set(stored)
     search = ("grep", "-I", "-h", "-F", "--no-line-number", "--no-column", "--no-textconv", "-f", "-", tree.head)
     skipped = (f":!*{suffix}" for suffix in _NOT_CODE)
-    output, is_complete = git.attempt(tree.root, *search, "--", *skipped, stdin="\n".join(names).encode())
+    # Code that joins a path has its last part in quotes.
+    ends = {f"{quote}{name.rpartition('/')[2]}{quote}" for name in names if "/" in name for quote in "'\""}
+    output, is_complete = git.attempt(tree.root, *search, "--", *skipped, stdin="\n".join([*names, *ends]).encode())
     lines = output.decode(errors="replace").split("\n")
     code = "\n".join(line for line in lines if not line.lstrip().startswith(("#", "//", "/*", "*", "--")))
+    code += _JOINT.sub("/", f"\n{code}")
     found = [name for name in names if _mention(name).search(code)]
     if is_complete:
         cache.save("code-mentions", key, found)

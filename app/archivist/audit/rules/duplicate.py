@@ -41,7 +41,8 @@ checklists, code, table rows, labels and steps of procedures.
 
 The fix keeps one copy, which you may choose, and deletes the rest. Where the words differ, there is no default and \
 `--propose` leaves it to you. It never deletes an entry that has nested entries \
-or detail of its own, or one that some agent would then go without. A copied heading goes with its last entry.
+or detail of its own, or one that some agent would then go without. A copied heading goes with its last entry. \
+A copy of several sections that also says things of its own has no fix.
 """
 
 
@@ -98,6 +99,8 @@ def _report_copies(index: RuleIndex, copies: list[Copy]) -> Finding:
     if len(copies) > 1:
         evidence += f" There are {len(copies) + 1} copies in all."
     choices = [copies, [first.reversed()]] if len(copies) == 1 else [copies]
+    if first.says_more and len(first.sections) > 1:
+        choices = []  # Only scraps would be left of it.
     is_file = len(first.pairs) == len(rule.passage.document.entries)
     what = "This file" if is_file else "This section" if len(first.sections) == 1 else "Part of this file"
     advice = "Where a section also says something of its own, merge it by hand." if first.says_more else ""
