@@ -78,15 +78,22 @@ def _judge_acts(wish: Claim, ban: Claim) -> _Doubt:
         or (more and (ban.force is Force.NARROW or wish.topic == "keeping" != ban.topic))
     ):
         return _Doubt.TOO_MUCH
-    # One word turns up in rules about anything, so it must be what the wish does, or be named as code or a tool.
-    if more and len(ban.terms) == 1 and not ban.terms <= {wish.verb, *wish.named} and ban.force is not Force.ABSOLUTE:
-        return _Doubt.TOO_MUCH if ban.is_concrete else _Doubt.SOME
+    if doubt := _in_naming(wish, ban):
+        return doubt
     is_special_case = wish.stance is Stance.ALLOWS and ban.force is not Force.ABSOLUTE
     # A ban on `cargo test` may not mean `cargo test --doc`.
     is_variant = any(term.startswith(f"{banned} ") for banned in ban.terms if " " in banned for term in more)
-    # A ban that comes to a bare verb, as "Don't test the framework" does, is not one on each use of its noun.
-    is_variant |= bool(more) and ban.terms == {ban.verb} and not (wish.verb or wish.topic)
     return _Doubt.SOME if is_variant or (more and is_special_case) else _Doubt.NONE
+
+
+def _in_naming(wish: Claim, ban: Claim) -> _Doubt:
+    """A keyword is not the English word that it looks like, and one English word turns up in rules about anything."""
+    is_one_word = len(ban.terms) == 1
+    if not ban.named <= wish.named:
+        return _Doubt.TOO_MUCH if is_one_word else _Doubt.SOME
+    is_its_act = ban.terms == {ban.verb} and ban.verb in {wish.verb, *wish.named}
+    is_plain = ban.named or is_its_act or ban.force is Force.NARROW
+    return _Doubt.SOME if is_one_word and not is_plain else _Doubt.NONE
 
 
 def _exclude_each_other(a: Claim, b: Claim) -> bool:

@@ -38,11 +38,14 @@ def bans_of(clause: Clause, tools: set[str], is_stressed: bool) -> Iterator[Clai
         ban = _act(clause, _terms([*words, *clause.condition], clause.verb))
         # Less its light words, "do not test the framework" would ban all testing.
         lost_its_object = ban.terms == {clause.verb} and has_any(words, "light")
-        yield ban._replace(is_concrete=bool(_concrete(words, tools)), force=Force.NARROW if lost_its_object else force)
+        named = frozenset(word.term for word in _concrete(words, tools))
+        yield ban._replace(is_concrete=bool(named), named=named, force=Force.NARROW if lost_its_object else force)
 
 
 def _concrete(words: Sequence[Word], tools: set[str]) -> list[Word]:
-    return [word for word in words if word.is_code or word.term in tools or word.term in word_class("commands")]
+    """A word that only shares a tool's stem, as "pipe" does pip's, is no tool."""
+    spelled = tools & {word.term for word in words if word.is_name or word.text == word.term}
+    return [word for word in words if word.is_code or word.term in spelled or word.term in word_class("commands")]
 
 
 def _act(clause: Clause, terms: frozenset[str]) -> Claim:

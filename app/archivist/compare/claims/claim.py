@@ -40,7 +40,7 @@ class Claim(NamedTuple):
     scope: Scope = Scope()
     job: frozenset[str] = frozenset()  # Terms for what its option is for, which go without saying.
     is_concrete: bool = False  # It names a command or a tool, which means the same under any heading.
-    named: frozenset[str] = frozenset()  # Of a wish, the terms that are code, a command or a tool.
+    named: frozenset[str] = frozenset()  # Of an act, the terms that are code, a command or a tool.
     verb: str = ""  # Unless it is a light one.
     spelled: frozenset[str] = frozenset()  # The term that its value starts with.
     force: Force = Force.PLAIN
