@@ -294,6 +294,7 @@ def test_a_fix_spares_a_later_account(changed):
         ("Call `load_cart`", "def main():\n    def load_cart():\n", 0),
         ("Call `load_cart` in `a.py`", "def main():\n    def load_cart():\n", 1),
         ("Call `load_cart`", "class Shop(\n    Base,\n):\n\n    def load_cart():\n", 1),
+        ("Set `SHOP_PORT`", 'fn main() {\n    let port = env!("SHOP_PORT");\n', 1),
         ("Call `run(load_cart)`", "def load_cart():\n", 0),
     ],
 )

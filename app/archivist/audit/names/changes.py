@@ -110,7 +110,7 @@ def _compare(name: str, path: str, old: list[str], new: list[str]) -> Iterator[L
                     is_heir = len(body & body_words(new, at)) >= len(body) * _KEPT_BODY
                 is_in_place = part.end - part.start == part.new_end - part.new_start and at == place
                 heir = (new[at], at + 1, word, is_in_place) if is_heir else ()
-                yield LostLine(path, line, is_local(old, index), *heir)
+                yield LostLine(path, line, is_local(old, index) and declares(name, path, line), *heir)
 
 
 def _may_mean_the_same(name: str, other: str) -> bool:

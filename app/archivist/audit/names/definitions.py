@@ -12,6 +12,7 @@ _KEYWORDS = (
     r"class|def|defp|defn|defmodule|fn|fun|func|function|sub|proc|macro|macro_rules!|interface|protocol|trait|struct|enum"
     r"|record|object|actor|type|typealias|module|mod|namespace|const|let|var|val|static|define"
 )
+_STATEMENTS = "return|await|new|else|throw|if|match|switch|while|for|go|defer|try|guard"
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b|.*\b(?:require|import)\(")
 _VARIABLE = re.compile(r"\s*(?:const|let|var|val) ")
 _INNER = re.compile(r"\s+(?:const|let|var|val|(?:async )?(?:function|def)) +(?:mut )?[a-z_]")
@@ -23,7 +24,7 @@ _TYPE = r"(?:[A-Z][a-z]\w*|str|string|int\d*|float\d*|bool|boolean|number|list|d
 _DECLARATIONS = (
     rf"^[^\"'`]*\b(?:{_KEYWORDS})\*? +(?:\([^()]*\) *|<[^<>]*> *|\w+[.:]|mut )?NAME(?![\w.-])",
     r"^\s*(?:public|private|protected|internal|export|pub|async|readonly)\b[^=(\"':]*\bNAME\s*[(<{=;:]",
-    r"^\s*(?!(?:return|await|new|else|throw|if|match|switch|while|for|go|defer|try|guard)\b)(?:[\w:<>*&\[\]]+ +)*[*&]?NAME\([^()]*\)(?::[^=;]*| const)? *\{$",
+    rf"^\s*(?!(?:{_STATEMENTS})\b)(?:[\w:<>*&\[\]]+ +)*[*&]?NAME\([^()]*\)(?::[^=;]*| const)? *\{{$",
     r"(?i:^\s*create (?:table|view) (?:if not exists )?)(?:\w+\.)?[\"`]?NAME\b",
     r"^NAME\s*(?:(?::[^=]*)?=[^=]|:: |<- )",
     r"^(?:\w+[ *]+)+NAME\([^()]*\);?$",  # As in C.
