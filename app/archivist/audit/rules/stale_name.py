@@ -33,13 +33,12 @@ docstrings and files over 1 MB do not count as code, and a change that is not co
 had counts where the memory speaks of tests.
 
 A warning needs the change that took the last use away, and a sign that the name was the repo's own: that change removed
-its definition, or renamed it. A name that may be a library's is at most a hint. So is one that may be an example, or
-part of a diagram or an account of the past, a local variable of a file that the memory does not name, and a mention
-that was written, or reworded, with or after the change.
+its definition, or renamed it. A name that may be a library's is at most a hint. So is one in a diagram, a local
+variable of a file that the memory does not name, and a mention that was written, or reworded, with or after the change.
 
-It leaves alone sample code, names that the code never had, a ban on something that is gone, and handoffs, thoughts and
-logs. A thing that was renamed is not gone, so "never bypass `PoolManager`" gets a warning. All mentions of a name in
-one file are one finding.
+It gives no warning for sample code, examples, accounts of the past, names that the code never had, a ban on something
+that is gone, or handoffs, thoughts and logs. A thing that was renamed is not gone, so "never bypass `PoolManager`" gets
+a warning. All mentions of a name in one file are one finding.
 
 Where the change replaced the name consistently, a fix gives today's name at every mention in the file, but for headings
 and accounts of the past. A definition with another body is no successor, and nor is a name that says the opposite or
@@ -85,7 +84,7 @@ def _lost_names(
     missing = {
         (path, name): any(_speaks_of_tests(passage) for passage, _ in its)
         for (path, name), its in uses.items()
-        if name in absent and any(claim_of(*use, is_renamed=True) < Claim.SAMPLE for use in its)
+        if name in absent and any(_may_be_stale(subject, *use) for use in its)
     }
     search = subject.derived(CodeSearch)
     fates = fates_of(subject, missing, is_proposed) if missing and search.sees_all_code() else {}
@@ -95,6 +94,12 @@ def _lost_names(
         if subject.derived(NameHistory).lacking or not search.sees_all_code():
             subject.could_not_check("The clone lacks some versions of the code, so not every name was checked.")
     return [(fate, uses[pair]) for pair, fate in fates.items()]
+
+
+def _may_be_stale(subject: Subject, passage: Passage, mention: Mention) -> bool:
+    """History is slow to search, so only for what could get a warning. Skills are full of other people's names."""
+    is_foreign = subject.memory.is_on_demand(passage.path)
+    return claim_of(passage, mention, is_renamed=mention.is_quoted or not is_foreign) is Claim.PLAIN
 
 
 def _speaks_of_tests(passage: Passage) -> bool:
