@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from archivist.base.encoding import split_lines, strip_ending
@@ -10,8 +10,7 @@ from archivist.base.errors import BadInputError, NotFoundError
 from archivist.compare.secrets import mask
 from archivist.memory.discovery import discover
 from archivist.memory.kinds import is_writable_kind
-from archivist.memory.loading import load
-from archivist.memory.loading.descriptions import descriptions_in
+from archivist.memory.loading.descriptions import load_with_descriptions
 from archivist.memory.loading.result import Context, Description, Item
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
@@ -34,16 +33,11 @@ def context_of(
     root: Path, agent: str, folder: str | Path, home: Path | None, known: Iterable[str] | None = None
 ) -> Context:
     """`folder` is absolute or repo-relative. `known` names the repo's memory files, for a caller that has them."""
-    if known is None:
-        memory = discover(root, with_on_demand=False)
-        known = [name for file in memory.files for name in (file.path, *file.aliases)]
-        known += [*memory.unread, *(problem.path for problem in memory.problems)]
-    site = Site(root, home, tuple(known))
-    context = load(agent, site, _working_folder(root, folder))
-    return replace(context, descriptions=tuple(descriptions_in(context, site)))
+    known = discover(root, with_on_demand=False).names if known is None else known
+    return load_with_descriptions(agent, Site(root, home, tuple(known)), working_folder(root, folder))
 
 
-def _working_folder(root: Path, folder: str | Path) -> Path:
+def working_folder(root: Path, folder: str | Path) -> Path:
     try:
         real = Path(os.path.realpath(root / folder))
     except ValueError:

@@ -100,6 +100,11 @@ class Memory:
         """Each file under its real path, and under each symlink to it."""
         return {name: file for file in self.files for name in (file.path, *file.aliases)}
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all that was found, read or not."""
+        return *self.by_name, *self.unread, *(problem.path for problem in self.problems)
+
 
 def discover(root: Path, *, use_exclusions: bool = True, with_on_demand: bool = True) -> Memory:
     """Read every memory file of the repo. A bad file becomes a problem and stops nothing.

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from archivist.base import git, world
 from archivist.memory.delivery.given import ALWAYS, Given, Portion, When, given_by
-from archivist.memory.discovery import Memory
+from archivist.memory.discovery import Memory, discover
 from archivist.memory.globs import fixed_folder
 from archivist.memory.kinds import ON_DEMAND_KINDS, is_personal, kind_of
 from archivist.memory.loading import load
-from archivist.memory.loading.result import AGENT_NAMES
+from archivist.memory.loading.descriptions import load_with_descriptions
+from archivist.memory.loading.result import AGENT_NAMES, Context
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
 from archivist.memory.parse import parse_document
@@ -24,8 +25,10 @@ from archivist.memory.sharing import personal_among, withheld_among
 class State:
     site: Site
     reaches: Reaches
+    memory: Memory  # As it was found, without what is planned.
     is_clone: bool = False
     _given: dict[tuple[str, str], Given] = field(default_factory=dict, repr=False)
+    _contexts: dict[tuple[str, str], Context] = field(default_factory=dict, repr=False)
 
     def after(self, files: Mapping[str, bytes | None]) -> "State":
         """The state with these bytes in these files, by their real paths. Nothing is written."""
@@ -35,7 +38,7 @@ class State:
         if self.is_clone and (lacks := site.lacks) and new:
             committed = new - personal_among(site.root, new)
             site = replace(site, lacks=lambda path: path not in committed and lacks(path))
-        return State(site, reaches, self.is_clone)
+        return State(site, reaches, self.memory, self.is_clone)
 
     @cached_property
     def agents(self) -> frozenset[str]:
@@ -48,6 +51,18 @@ class State:
         """Those in which an agent could be given something different, less those of skills. The root is empty."""
         paths = (path for path in self.reaches.routes if kind_of(path) not in ON_DEMAND_KINDS)
         return frozenset({"", *map(folder_served, paths)})
+
+    def context(self, agent: str, folder: str = "") -> Context:
+        """What `archivist context` shows. Unlike `given`, it lists what waits in other folders, and skills."""
+        if (agent, folder) not in self._contexts:
+            self._contexts[agent, folder] = load_with_descriptions(agent, self._knowing, self.root / folder)
+        return self._contexts[agent, folder]
+
+    @cached_property
+    def _knowing(self) -> Site:
+        planned, links = self.site.planned, self.memory.linked_folders
+        aliases = (link + path.removeprefix(real) for link, real in links for path in planned if path.startswith(real))
+        return replace(self.site, known=tuple({*self.memory.names, *planned, *aliases}))
 
     def given(self, agent: str, folder: str) -> Given:
         if (agent, folder) not in self._given:
@@ -101,17 +116,21 @@ def is_within(folder: str, top: str) -> bool:
     return not top or folder == top or folder.startswith(f"{top}/")
 
 
+def state_of(root: Path, home: Path | None = None) -> State:
+    return checkout_of(discover(root, with_on_demand=False), Site(root, home))
+
+
 def checkout_of(memory: Memory, site: Site) -> State:
     """The files as `site` reads them, less those that a team's server may not speak of."""
     site = replace(site, known=(), lacks=lambda path: bool(withheld_among(memory.root, [path])), _sources={}, _walks={})
-    return State(site, reach_of(memory))
+    return State(site, reach_of(memory), memory)
 
 
 def clone_of(checkout: State) -> State:
     """What a teammate gets once the changes to tracked files are committed, with no settings of their own."""
     site = checkout.site
     fresh = Site(site.root, origin=site.origin or site.root, read_text=site.read_text, lacks=_unshared(site.root))
-    return State(fresh, checkout.reaches, is_clone=True)
+    return State(fresh, checkout.reaches, checkout.memory, is_clone=True)
 
 
 def _unshared(root: Path) -> Callable[[str], bool]:

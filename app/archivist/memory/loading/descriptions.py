@@ -1,10 +1,13 @@
 """The skills, subagents and commands whose names and descriptions an agent is given at the start of every chat."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from archivist.memory.definitions.faults import faults_of
 from archivist.memory.definitions.fields import Fields, fields_of
 from archivist.memory.kinds import FileKind, Home, home_of, kind_of
+from archivist.memory.loading import load
 from archivist.memory.loading.result import AGENT_NAMES, Context, Description
 from archivist.memory.loading.site import Site
 
@@ -19,7 +22,12 @@ _FOLDERS = {
 _CLAUDE_CHARACTERS = 1536  # Of a skill's description.
 
 
-def descriptions_in(context: Context, site: Site) -> Iterator[Description]:
+def load_with_descriptions(agent: str, site: Site, folder: Path) -> Context:
+    context = load(agent, site, folder)
+    return replace(context, descriptions=tuple(_descriptions_in(context, site)))
+
+
+def _descriptions_in(context: Context, site: Site) -> Iterator[Description]:
     """Those of the working folder and the folders above it, each file once."""
     seen = set()
     for name in sorted(site.known):

@@ -105,7 +105,7 @@ class Context:
     items: tuple[Item, ...]
     notes: tuple[str, ...]  # What could not be read or known.
     budget: Budget | None = None
-    descriptions: tuple[Description, ...] = ()  # Filled in only where they are shown, by `audit.context`.
+    descriptions: tuple[Description, ...] = ()  # Filled in only by `load_with_descriptions`.
 
     @property
     def agent_name(self) -> str:
