@@ -1,0 +1,1 @@
+"""This feature's audit rules, one module for each."""
