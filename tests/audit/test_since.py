@@ -189,7 +189,7 @@ def test_entries_about_one_lost_name_stay_old_when_they_are_shared_out_anew(make
     commit(root)
     write(root, {"AGENTS.md": first, "CLAUDE.md": f"@AGENTS.md\n\n{second}"})
     assert len(broken(root, selected=())) == 2
-    assert broken(root, since="HEAD") == []
+    assert broken(root, since="HEAD", selected=("stale-name",)) == []
 
 
 def test_a_name_that_the_branch_brought_and_took_away_is_its_fault(make_repo):

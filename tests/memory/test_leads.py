@@ -37,6 +37,7 @@ def planned(state, files):
         ({".agents/skills/ship/SKILL.md": SKILL + "See more.md\n", ".agents/skills/ship/more.md": RULE}, {"claude"}),
         ({".agents/skills/ship/SKILL.md": SKILL, ".agents/skills/ship/more.md": RULE}, ALL),
         ({".agents/skills/ship/SKILL.md": RULE}, ALL),
+        ({".skills/ship/SKILL.md": RULE, "AGENTS.md": "To release, see `.skills/ship/`.\n"}, set()),
         ({".cursor/rules/db.mdc": "---\nglobs: db/**\n---\n" + RULE}, ALL - {"cursor"}),
         ({".cursor/rules/db.mdc": "---\nalwaysApply: false\n---\n" + RULE}, ALL),
     ],

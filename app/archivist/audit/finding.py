@@ -174,6 +174,38 @@ class Inactive:
     place: str  # The folder that says so, or the file itself.
 
 
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """What a change did to the rules that one agent can reach. A reworded rule is neither added nor removed here."""
+
+    agent: str
+    name: str
+    tokens_before: int
+    tokens_after: int
+    added: int
+    moved: int
+    reworded: int
+    unloaded: int
+    removed: tuple[Location, ...]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        gone = {"removed": len(self.removed), "unloaded": self.unloaded}
+        return {**gone, "reworded": self.reworded, "moved": self.moved, "added": self.added}
+
+    @property
+    def is_change(self) -> bool:
+        return self.tokens_before != self.tokens_after or any(self.counts.values())
+
+    @property
+    def sentence(self) -> str:
+        rules = ", ".join(f"{count:,} {what}" for what, count in self.counts.items() if count)
+        before = "as before" if self.tokens_before == self.tokens_after else f"from {self.tokens_before:,}"
+        return (
+            f"{self.name} loads about {counted(self.tokens_after, 'token')}, {before}. Rules: {rules or 'no change'}."
+        )
+
+
 @dataclass(frozen=True)
 class Report:
     root: Path
@@ -183,6 +215,7 @@ class Report:
     unchecked: tuple[str, ...] = ()
     error: str = ""  # Why the audit could not run, or not in full.
     inactive: tuple[Inactive, ...] = ()
+    tallies: tuple[Tally, ...] = ()  # Only of an audit of a change.
 
     @property
     def inactive_places(self) -> str:

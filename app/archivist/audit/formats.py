@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from archivist import __version__
 from archivist.audit.causes import by_cause
-from archivist.audit.finding import Fix, Report, Result, Severity, finding_json
+from archivist.audit.finding import Fix, Report, Result, Severity, Tally, finding_json
 from archivist.base.json_types import Json
 from archivist.compare.secrets import mask
 
@@ -22,6 +22,7 @@ def audit_json(reports: Sequence[Report]) -> Json:
                 "dismissed": len(report.results) - len(report.open),
                 "unchecked": [*map(mask, report.unchecked)],
                 "inactive": [{"path": one.path, "kind": one.kind} for one in report.inactive],
+                "agents": [*map(_tally_json, report.tallies)],
                 "error": mask(report.error) or None,
             }
             for report in reports
@@ -33,6 +34,11 @@ def audit_json(reports: Sequence[Report]) -> Json:
             for result in group.results
         ],
     }
+
+
+def _tally_json(tally: Tally) -> Json:
+    tokens = {"tokens_before": tally.tokens_before, "tokens_after": tally.tokens_after}
+    return {"agent": tally.agent, **tokens, **tally.counts}
 
 
 def result_json(report: Report, result: Result) -> Json:
@@ -84,7 +90,7 @@ def _sarif_run(report: Report) -> Json:
         }
         for rule in get_rules(sorted({result.finding.rule for result in report.open}))
     ]
-    said = filter(None, (*report.unchecked, report.inactive_note))
+    said = filter(None, (*report.unchecked, report.inactive_note, *(one.sentence for one in report.tallies)))
     notes = [{"level": "note", "message": {"text": mask(note)}} for note in said]
     notes += [{"level": "error", "message": {"text": mask(report.error)}}] if report.error else []
     return {

@@ -99,7 +99,7 @@ def summarised(subject: Subject, report: Report) -> Report:
             summaries.append(replace(crowd.summary, message=message, evidence=evidence))
     if not summaries:
         return report
-    results = [*(result for result in report.results if result.key not in hidden), *_results(subject, summaries)]
+    results = [*(result for result in report.results if result.key not in hidden), *results_of(subject, summaries)]
     return replace(report, results=tuple(sorted(results, key=lambda result: result.rank)))
 
 
@@ -125,7 +125,7 @@ def run_in_full(
         except Exception as error:  # One rule's failure must neither stop the rest nor pass for clean.
             errors.append(failure_of(rule, error))
     findings = [one if with_fixes else replace(one, fixes=()) for one in toned_down(subject, _once(findings))]
-    results = sparing_dismissed([*once_for_each_source(memory, _results(subject, findings))])
+    results = sparing_dismissed([*once_for_each_source(memory, results_of(subject, findings))])
     results.sort(key=lambda result: result.rank)
     entries = sum(len(file.document.entries) for file in memory.files)
     unchecked, inactive = tuple(subject.unchecked), tuple(subject.derived(inactive_files).values())
@@ -160,7 +160,7 @@ def failure_of(rule: Rule, error: Exception) -> str:
     return f"The rule {rule.id} hit a bug: {type(error).__name__}."
 
 
-def _results(subject: Subject, findings: Sequence[Finding]) -> Iterator[Result]:
+def results_of(subject: Subject, findings: Sequence[Finding]) -> Iterator[Result]:
     memory = subject.memory
     read = Reader(memory.root, {file.path: file.document for file in memory.files})
     reasons = {dismissal.key: dismissal.reason for dismissal in memory.settings.dismissed}

@@ -58,6 +58,7 @@ def _audit_change(root: Path, options: AuditOptions) -> Report:
     from archivist.audit.since.introduced import introduced_since
     from archivist.audit.since.starts import starting_points
     from archivist.audit.since.states import staged_checkout
+    from archivist.audit.since.unloaded import with_unloaded
     from archivist.audit.subject import open_subject
     from archivist.audit.tree import Tree
 
@@ -65,6 +66,7 @@ def _audit_change(root: Path, options: AuditOptions) -> Report:
     with staged_checkout(root) if options.staged else nullcontext(root) as checkout:
         subject = open_subject(checkout, options.home, options.semantic, next(iter(starts), None))
         report = introduced_since(starts, subject, run_in_full(subject, options.selected))
+        report = with_unloaded(starts, subject, report, options.selected, root)
         return replace(summarised(subject, report), root=root)
 
 

@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 from archivist.audit.finding import Finding, Report, Severity
 from archivist.audit.formats import audit_json, audit_sarif
 from archivist.audit.runs import AuditOptions, audit_repo
-from archivist.base.errors import ArchivistError
+from archivist.base.errors import ArchivistError, BadInputError
 from archivist.base.folders import data_home
 from archivist.compare.display import counted, shown
 from archivist.inbox.serialise import outcome_json
@@ -199,16 +199,21 @@ def explain(rule_id: str | None, as_json: bool) -> None:
 )
 @click.argument("key")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is not a fault. Your team will read it.")
+@click.option("--since", metavar="REF", help="For an unloaded-rule finding: the REF that the audit was given.")
+@click.option("--staged", is_flag=True, help="For an unloaded-rule finding of `audit --staged`.")
 @click.option("--restore", is_flag=True, help="Bring a dismissed finding back.")
 @repo_option
 @json_option
-def dismiss(key: str, reason: str, restore: bool, as_json: bool) -> None:
+def dismiss(key: str, reason: str, since: str | None, staged: bool, restore: bool, as_json: bool) -> None:
     """Set a finding aside, in archivist.toml, until its entry changes. `archivist audit` prints each KEY."""
     from archivist.inbox import auditing
     from archivist.ui.terminal.outcomes import print_outcome
 
     root = current_repo()
-    result = auditing.find_result(audit_repo(root, AuditOptions(home=user_home())), key)
+    report = audit_repo(root, AuditOptions(since=since, home=user_home(), staged=staged))
+    if report.error and not report.results:
+        raise BadInputError(report.error)
+    result = auditing.find_result(report, key)
     actor = current_actor(root)
     outcome = auditing.restore(root, result, actor) if restore else auditing.dismiss(root, result, reason, actor)
     if as_json:

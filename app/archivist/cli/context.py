@@ -20,7 +20,10 @@ _DESCRIPTIONS_SHOWN = 20
 
 
 @click.command(
-    epilog=examples("archivist context --agent codex --cwd services/billing", "archivist context --agent claude --json")
+    epilog=examples(
+        "archivist context --agent codex --cwd services/billing",
+        "archivist context --agent claude --since origin/main --json",
+    )
 )
 @click.option("--agent", required=True, type=click.Choice(list(AGENT_NAMES), case_sensitive=False), help="The agent.")
 @click.option(
@@ -29,12 +32,24 @@ _DESCRIPTIONS_SHOWN = 20
     shell_complete=offers.folders,
     help="The folder that the agent starts in. Default: the current one.",
 )
+@click.option("--since", metavar="REF", help="Show the rules that were added, moved, removed or unloaded since REF.")
 @repo_option
 @json_option
-def context(agent: str, cwd: str | None, as_json: bool) -> None:
+def context(agent: str, cwd: str | None, since: str | None, as_json: bool) -> None:
     """Show the files that an agent loads, in order, and where a limit cuts them."""
     root, folder = _place(cwd)
-    result = context_of(root, agent, folder, Path(os.path.realpath(Path.home())))
+    home = Path(os.path.realpath(Path.home()))
+    result = context_of(root, agent, folder, home)
+    if since is not None:
+        from archivist.audit.since.effects import effect_json, effect_since
+        from archivist.cli.effects import print_effect
+
+        effect = effect_since(since, root, home, agent, result.folder)
+        if as_json:
+            print_json(context_json(root, result) | effect_json(effect))
+        else:
+            print_effect(effect)
+        return
     if as_json:
         print_json(context_json(root, result))
         return

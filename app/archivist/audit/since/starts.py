@@ -10,11 +10,9 @@ from archivist.base.errors import BadInputError, GitError
 
 def starting_points(tree: Tree, ref: str | None, is_staged: bool) -> list[str]:
     """Where HEAD branched from `ref`. With no `ref`, the parents of the next commit, of which the first has none."""
-    if not tree.has_git:
-        raise BadInputError(f"{'--since' if ref else '--staged'} needs git history, and {tree.root} has none.")
-    named = tree.head if ref is None else _commit_named(tree.root, ref)
-    if named is None and ref is not None:
-        raise BadInputError(f"{ref} is not a commit in {tree.root}.", "In CI, fetch it first.")
+    if ref is None:
+        _require_git(tree, "--staged")
+    named = tree.head if ref is None else commit_for(tree, ref)
     # What a merge brings in is not the doing of the commit that concludes it.
     merged = being_merged(tree.root)
     if named == tree.head:
@@ -25,6 +23,20 @@ def starting_points(tree: Tree, ref: str | None, is_staged: bool) -> list[str]:
         raise BadInputError(
             f"{ref} and HEAD share no history in {tree.root}.", "If the clone is shallow, fetch more of it."
         ) from None
+
+
+def commit_for(tree: Tree, ref: str) -> str:
+    _require_git(tree, "--since")
+    if commit := _commit_named(tree.root, ref):
+        return commit
+    shallow = "This clone is shallow, so fetch it first, or run `git fetch --unshallow`."
+    remedy = shallow if tree.cut_off else "In CI, fetch it first."
+    raise BadInputError(f"{ref} is not a commit in {tree.root}.", remedy)
+
+
+def _require_git(tree: Tree, option: str) -> None:
+    if not tree.has_git:
+        raise BadInputError(f"{option} needs git history, and {tree.root} has none.")
 
 
 def being_merged(root: Path) -> list[str]:

@@ -2,23 +2,31 @@
 
 import os
 import posixpath
+import re
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 
 from archivist.audit.subject import Subject
 from archivist.audit.tree import Tree
-from archivist.base import git
+from archivist.base import git, world
 from archivist.base.config import SETTINGS_FILE
 from archivist.base.errors import GitError
 from archivist.memory import opencode
 from archivist.memory.definitions.installed import may_be_trace
+from archivist.memory.delivery.state import State, checkout_of
 from archivist.memory.discovery import TREE_MARK, discover
+from archivist.memory.imports import Import
 from archivist.memory.kinds import is_writable_kind, kind_of, source_at
+from archivist.memory.links import relative_path
+from archivist.memory.loading.site import Site
+from archivist.memory.loading.source import Source
 from archivist.memory.withholding import ignored_among
 
 _LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+_IMPORTED = re.compile(rb"@(\S+)")
 _SETTINGS = (SETTINGS_FILE, TREE_MARK, ".docsignore", "rulesync.jsonc", *opencode.SETTINGS_FILES)
 
 
@@ -39,21 +47,78 @@ def staged_checkout(root: Path) -> Iterator[Path]:
 def subject_at(commit: str, now: Subject, moved: Collection[str]) -> Iterator[Subject]:
     """Rules read code through the `Tree`, so only memory is given its text. `moved` are former names of memory."""
     root = now.tree.root
-    rows = (row.partition("\t") for row in git.split_paths(git.run(root, "ls-tree", "-r", "-z", commit)))
-    modes = {path: details.partition(" ")[0] for details, _, path in rows if _is_inside(path)}
-    files = {path: mode for path, mode in modes.items() if mode != _SUBMODULE_MODE}
+    files = _modes_at(root, commit)
     memory = {path for path in files if path in now.memory.by_name or path in moved}
     links = {path for path, mode in files.items() if mode == _LINK_MODE}
     texts = _read(root, commit, memory | links)
     if lacking := sorted(memory - texts.keys()):
-        raise GitError(f"This clone lacks {lacking[0]} as it was in {commit[:7]}.", "Fetch it without a filter.")
+        raise _lacking(lacking[0], commit)
     texts |= _read(root, commit, _read_with_memory(now, files) - texts.keys())
     # No commit has an ignored file, so it is taken to have been as it is.
-    unversioned = ignored_among(root, [file.path for file in now.memory.files if file.path not in modes])
+    unversioned = ignored_among(root, [file.path for file in now.memory.files if file.path not in files])
     texts |= {file.path: file.document.data or b"" for file in now.memory.files if file.path in unversioned}
     with _scratch(root) as scratch:
         _lay_out(scratch, {path: texts.get(path, b"") for path in (*files, *unversioned)}, links)
         yield Subject(discover(scratch), Tree(root, commit), now.home, now.semantic)
+
+
+def maybe_edited(commit: str, root: Path) -> set[str]:
+    """The paths that may differ from the commit's, going by their times. Ignored files are not among them."""
+    tracked = git.run(root, "diff-index", "--no-renames", "--name-only", "-z", commit, "--")
+    return {*git.split_paths(tracked + git.run(root, "ls-files", "-z", "--others", "--exclude-standard"))}
+
+
+@contextmanager
+def state_at(commit: str, now: State, edited: Collection[str], read: Iterable[Source]) -> Iterator[State]:
+    """What agents found at the commit. Of the files that they `read` now, ignored ones are taken to have been there."""
+    root, files = now.root, _modes_at(now.root, commit)
+    links = {path for path, mode in files.items() if mode == _LINK_MODE}
+    documents = (path for path in files if is_writable_kind(path) or path.endswith(_SETTINGS))
+    wanted = {path for path in documents if path in edited or world.lexists(root / path)}  # A checkout may be sparse.
+    texts = _read(root, commit, wanted | links)
+    for path in sorted(wanted - texts.keys()):  # A partial clone lacks some.
+        if kind_of(path) or any(os.fsencode(posixpath.basename(path)) in text for text in texts.values()):
+            raise _lacking(path, commit)
+    imported = (Import(os.fsdecode(word), 0).path for text in texts.values() for word in _IMPORTED.findall(text))
+    names = set(map(posixpath.basename, imported))
+    texts |= _read(root, commit, {path for path in files.keys() - texts.keys() if posixpath.basename(path) in names})
+
+    def is_unversioned(path: str) -> bool:
+        steps = accumulate(path.split("/"), posixpath.join)
+        return not os.path.isabs(path) and not any(step in files or step in edited for step in steps)
+
+    for source in (source for source in read if source.data is not None):
+        if source.real in texts and source.real not in links:
+            texts[source.real] = _with_endings_of(source.data or b"", texts[source.real])
+        elif is_unversioned(source.real):
+            texts[source.real] = source.data or b""
+        if source.path != source.real and is_unversioned(source.path):
+            texts[source.path] = os.fsencode(relative_path(source.path, source.real))
+            links.add(source.path)
+    old = Tree(root, commit)
+
+    def read_settings(path: str) -> str | None:
+        return old.read_text(path) if path in edited else now.site.settings_text(root / path)
+
+    with _scratch(root) as scratch:
+        _lay_out(scratch, texts, links)
+        site = Site(scratch, now.site.home, origin=now.site.origin or root, read_text=read_settings)
+        yield checkout_of(discover(scratch, with_on_demand=False), site)
+
+
+def _with_endings_of(checked_out: bytes, blob: bytes) -> bytes:
+    """Git may keep LF and check out CRLF, which counts against a budget."""
+    return blob.replace(b"\n", b"\r\n") if b"\r\n" in checked_out and b"\r" not in blob else blob
+
+
+def _modes_at(root: Path, commit: str) -> dict[str, str]:
+    rows = (row.partition("\t") for row in git.split_paths(git.run(root, "ls-tree", "-r", "-z", commit)))
+    modes = {path: details.partition(" ")[0] for details, _, path in rows if _is_inside(path)}
+    return {path: mode for path, mode in modes.items() if mode != _SUBMODULE_MODE}
+
+
+def _lacking(path: str, commit: str) -> GitError:
+    return GitError(f"This clone lacks {path} as it was in {commit[:7]}.", "Fetch it without a filter.")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from archivist.audit.causes import Group, Proof, by_cause, proof_of
-from archivist.audit.finding import Excerpt, Finding, Report, Result, Severity
+from archivist.audit.finding import Excerpt, Finding, Location, Report, Result, Severity, Tally
 from archivist.audit.formats import full_message
 from archivist.audit.runs import AuditOptions, audit_repos
 from archivist.base.errors import ArchivistError
@@ -28,11 +28,12 @@ _MOST_DIFF_LINES = 12
 def print_reports(reports: Sequence[Report], least: Severity, suggest_proposing: bool) -> None:
     for report in reports:
         listed = [result for result in report.open if result.finding.severity.reaches(least)]
-        if len(reports) > 1 and (listed or report.unchecked or report.inactive):
+        if len(reports) > 1 and (listed or report.unchecked or report.inactive or report.tallies):
             say(f"== {report.root}", bold=True)
         for group in by_cause(listed):
             _print_group(group)
             say()
+        _print_tallies(report.tallies)
         for note in report.unchecked:
             write(f"{styled('Not checked:', 'yellow')} {styled(note)}")
         if report.inactive:
@@ -41,6 +42,25 @@ def print_reports(reports: Sequence[Report], least: Severity, suggest_proposing:
             say()
     if audited := [report for report in reports if report.files or not report.error]:
         _print_summary(audited, least, suggest_proposing)
+
+
+def _print_tallies(tallies: Sequence[Tally]) -> None:
+    for tally in tallies:
+        say(tally.sentence, dim=not tally.is_change)
+    print_removed([*dict.fromkeys(place for tally in tallies for place in tally.removed)], _MOST_RELATED)
+    if any(tally.is_change for tally in tallies):
+        say("To see each rule: archivist context --agent AGENT --since REF", dim=True)
+    if tallies:
+        say()
+
+
+def print_removed(places: Sequence[Location], most: int) -> None:
+    for place in places[:most]:
+        write(
+            f"{styled('Removed', 'red', bold=True)}   {styled(f'{place.path}:{place.line}  {quote(place.text, 100)}')}"
+        )
+    if rest := places[most:]:
+        say(f"{' ' * 10}and {len(rest):,} more", dim=True)
 
 
 def _print_group(group: Group) -> None:
@@ -121,6 +141,8 @@ def print_annotations(reports: Sequence[Report], least: Severity) -> None:
                 file = _escaped((base / finding.path).as_posix()).replace(":", "%3A").replace(",", "%2C")
                 place = f"file={file},line={finding.line},title={finding.rule}"
                 write(f"::{_GITHUB_LEVELS[finding.severity]} {place}::{_escaped(full_message(result))}")
+        for tally in (tally for tally in report.tallies if tally.is_change):
+            write(f"::notice title=What agents load::{tally.sentence}")
         for note in report.unchecked:
             write(f"::notice title=Not checked::{_escaped(note)}")
         if report.inactive:
