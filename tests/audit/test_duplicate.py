@@ -100,6 +100,7 @@ def test_either_copy_can_be_the_one_kept(subject):
         "1. Run the tests\n2. Change the code\n3. Run the tests\n",
         {"AGENTS.md": PIN, ".agents/skills/ship/SKILL.md": PIN, ".claude/commands/ship.md": PIN},
         twice("- Read [the fare guide](docs/fares.md) for the details.\n"),
+        twice('- Read <a href="docs/fares">the fare guide</a> for the details.\n'),
         twice("- Follow `docs/fares.md` for rounding and refunds.\n"),
         twice("- [ ] Run the ferry simulator against staging data.\n"),
         twice("Example commit subjects:\n\n- Add night sailings to the winter timetable.\n"),

@@ -62,6 +62,11 @@ def test_many_files_lost_to_one_budget_are_one_finding(plain, audit):
     assert places(audit(root, "over-budget")) == [("warning", "AGENTS.md", 2979), ("warning", "a/AGENTS.md", 1)]
 
 
+def test_a_file_in_a_skills_folder_spends_no_budget(plain, audit):
+    root = plain({"AGENTS.md": "- Lint it.\n", ".agents/skills/forms/AGENTS.md": "- Label it.\n" * 3000})
+    assert audit(root, "over-budget") == []
+
+
 def test_a_proposal_past_the_budget_is_warned_of(plain):
     root = plain({"AGENTS.md": "- Lint it.\n", ".codex/config.toml": "project_doc_max_bytes = 30"})
     assert not vetted(root, "over-budget", "AGENTS.md", "Test it.")

@@ -103,6 +103,12 @@ def test_text_that_is_newer_than_the_change_must_state_a_fact(changed, text, sev
     assert [found.severity for found in changed("- Be brief\n", *TO_NODE_24, f"- {text}\n")] == severities
 
 
+@pytest.mark.parametrize("text", ["Runtime: Node 20's test runner", "Use the test runner (Node 20+)"])
+def test_a_version_that_dates_a_feature_is_no_warning(changed, text):
+    before, after = ({"package.json": f'{{"engines": {{"node": ">={major}"}}}}'} for major in (20, 24))
+    assert [found.severity for found in changed(f"- {text}\n", before, after)] == ["hint"]
+
+
 def test_a_stray_lock_file_is_no_witness(changed):
     [found] = changed("- Run `npm install`\n", {**TO_PNPM[0], **TO_PNPM[1]}, TO_PNPM[1])
     assert found.severity == "hint"

@@ -10,6 +10,7 @@ from archivist.audit.paths.repo_paths import Ground
 from archivist.audit.subject import Subject
 from archivist.compare.secrets import mask
 from archivist.memory.document import Document, Entry
+from archivist.memory.kinds import home_of
 from archivist.memory.loading import load
 from archivist.memory.loading.claude import excluded_among
 from archivist.memory.loading.result import Context
@@ -73,8 +74,11 @@ def context_in(subject: Subject, agent: str, folder: str) -> Context:
 
 
 def contexts_around(subject: Subject, agent: str, names: Collection[str]) -> Iterator[Context]:
-    """For the root, and then for each folder that has a file of one of these names, outermost first."""
-    named = (name for name in subject.memory.by_name if posixpath.basename(name) in names)
+    """For the root, and then for each folder that has a file of one of these names, outermost first.
+
+    Nobody starts an agent in a skill's folder, so a file of such a name there is only that skill's reference.
+    """
+    named = (name for name in subject.memory.by_name if posixpath.basename(name) in names and not home_of(name))
     for folder in sorted({"", *map(folder_served, named)}, key=lambda folder: (folder.count("/"), folder)):
         yield context_in(subject, agent, folder)
 

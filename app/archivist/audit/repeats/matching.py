@@ -14,7 +14,7 @@ _INSISTS = re.compile(
     r"\b(?:must|should|always|never|don['’]t|do not|avoid|prefer)\b|必须|必須|禁止|不要|不得|一律|应该|應該",
     re.IGNORECASE,
 )
-_LINK = re.compile(r"\]\(|://|\.md[cx]?\b|(?<![\w`])@[\w.~/-]+\.\w")
+_LINK = re.compile(r"\]\(|<a\s|://|\.md[cx]?\b|(?<![\w`])@[\w.~/-]+\.\w")
 _LISTED_COMMAND = re.compile(r"[^`]+:[* ]+`[^`]+`\.?")
 _EXAMPLES = re.compile(r"\b(?:examples?|samples?)\b|示例|範例", re.IGNORECASE)
 _THIRD_PERSON = re.compile(r"[A-Za-z]+[a-rt-z]s ")  # "Applies to" describes.

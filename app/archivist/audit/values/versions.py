@@ -44,7 +44,9 @@ _COUNTS = re.compile(
 )
 # "Since Go 1.22" and "Python 3.9 syntax" tell of that version, and may stay true when the project leaves it.
 _DATES = re.compile(r"(?<!written )(?<!built )\b(?:in|since|from|before|until) \W*$", re.I)
-_QUALIFIES = re.compile(r"[`*]{0,2} (?!(?:with|and|or|for|via|as|only|(?:is )?(?:required|installed))\b)[a-z]")
+_QUALIFIES = re.compile(
+    r"[`*]{0,2}(?:['’]s\b| (?!(?:with|and|or|for|via|as|only|(?:is )?(?:required|installed))\b)[a-z])"
+)
 _CLAUSE_END = re.compile(r"[,;|()—，；、。]|\.\s| [-+/] ")
 _MOST_WORDS = 10
 _REASONS = re.compile(
@@ -114,7 +116,9 @@ def tells_of_that_version(before: str = "", after: str = "") -> bool:
 def _is_qualified(passage: Passage, claim: re.Match[str]) -> bool:
     text = passage.entry.text
     is_code = passage.entry.kind is EntryKind.CODE or text.count("`", 0, claim.end()) % 2
-    return not is_code and bool(_QUALIFIES.match(text, claim.end()))
+    # A minimum alone in brackets says since when the thing before it has existed.
+    is_aside = claim["open"] and text[: claim.start()].endswith("(") and text.startswith(")", claim.end())
+    return not is_code and bool(is_aside or _QUALIFIES.match(text, claim.end()))
 
 
 def takes_a_person(passage: Passage, start: int, end: int) -> bool:
