@@ -210,3 +210,23 @@ def test_a_folder_whose_path_the_code_joins_is_made_at_run_time(make_repo):
     root = make_repo({**files, "public/bills/1.pdf": "bill", "public/a.css": ""})
     remove(root, "public/bills")
     assert [finding.severity for finding in audit(root)] == ["hint"]
+
+
+def test_a_clone_makes_the_folder_that_is_entered(make_repo):
+    block = "```sh\ngit clone https://example.com/ferry.git\ncd ferry\n```\n"
+    root = make_repo({"AGENTS.md": block, **code("ferry/a.py")})
+    remove(root, "ferry/a.py")
+    assert audit(root) == []
+
+
+def test_a_made_up_file_in_a_skill_does_not_follow_its_folder(make_repo):
+    text = "- Report it as `lib/routes/orders.ts`\n"
+    root = make_repo({"AGENTS.md": text, ".claude/commands/review.md": text, **code("lib/routes/a.ts")})
+    move(root, "lib/routes", "lib/paths")
+    assert [finding.path for finding in audit(root)] == ["AGENTS.md"]
+
+
+def test_a_cursor_link_is_missed_from_the_project(make_repo):
+    root = make_repo({"web/.cursor/rules/a.mdc": "- See [it](mdc:compose.yml)\n", **code("web/a.ts")})
+    [finding] = audit(root)
+    assert finding.evidence.startswith("`web/` has no `compose.yml`")

@@ -56,7 +56,7 @@ class Setting:
         """People link from the root too, but a link that climbs was counted from the file itself."""
         if reference.form is Form.LINK and reference.path.startswith("../"):
             return [posixpath.dirname(name) for name in (self.passage.path, *self.aliases)]
-        return self.homes
+        return list(dict.fromkeys([self.scope, *self.homes])) if reference.is_from_project else self.homes
 
     def bases(self, reference: Reference) -> list[str]:
         """Likeliest first."""

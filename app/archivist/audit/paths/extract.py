@@ -71,6 +71,8 @@ class Shell:
         if program in ("cd", "pushd", "popd"):
             yield from self._change_folder(arguments[0] if arguments else "~", place)
             return
+        if program == "git" and "clone" in arguments:
+            self.made.add(posixpath.basename(words[-1].rstrip("/")).removesuffix(".git"))
         if program in _NAMES_NO_FILE or (program == "git" and _GIT_ON_FILES.isdisjoint(arguments)):
             self.made.update(map(posixpath.normpath, arguments if program in ("mkdir", "touch", "tee", "git") else ()))
             return
@@ -136,7 +138,8 @@ def _read_piece(found: re.Match[str], place: Reference) -> Iterator[Reference]:
     if found["span"]:
         yield from _read_span(found["span"].strip("`").strip(), place)
     elif target := found["target"] or found["attribute"]:
-        yield from _read_link(target.strip("<>").removeprefix("mdc:"), place)
+        target = target.strip("<>")
+        yield from _read_link(target.removeprefix("mdc:"), replace(place, is_from_project=target.startswith("mdc:")))
     elif found["word"]:
         yield from read_plain_word(found["word"], place)
 

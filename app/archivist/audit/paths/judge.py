@@ -202,6 +202,8 @@ def _in_moved_folder(setting: Setting, reference: Reference, places: list[str]) 
     is_whole = not (reference.parent or reference.is_stem) and written.endswith(reference.path)
     if not is_whole or reference.is_exact or reference.form is Form.COMMENT or wording.is_made_up(reference.path):
         return None
+    if setting.is_on_demand and is_code(reference.path):
+        return None  # Source that git never had is a skill's made-up sample.
     bases = setting.bases(reference)
     lost = [above for above in folders_above(reference.path) if all(joined(b, above) not in ground.now for b in bases)]
     if not lost:

@@ -33,6 +33,7 @@ class Reference:
     parent: "Reference | None" = None  # The node above, or the fixed folder that a glob starts with.
     is_stem: bool = False  # Only the fixed start of a pattern, such as `docs/` in `docs/<name>.md`.
     is_template: bool = False  # That pattern has a placeholder, and so is for files still to be made.
+    is_from_project: bool = False  # As Cursor's `mdc:` links are, wherever the rule's file lies.
 
     @property
     def is_glob(self) -> bool:
