@@ -114,7 +114,7 @@ def _findings(subject: Subject, passage: Passage, rule_ids: Sequence[str]) -> li
 
 def _effect(subject: Subject, read: Reader, draft: Draft) -> _Effect:
     """Nothing, for a draft that cannot be applied: its preview says why."""
-    if draft.kind is Kind.UNREADABLE:
+    if draft.kind is Kind.UNREADABLE or draft.is_rearrangement:
         return _Effect()
     try:
         document = read(draft.path)

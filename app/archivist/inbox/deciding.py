@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.compare.display import quote
 from archivist.inbox.proposals import no_proposals
+from archivist.inbox.replanning import require_current
 from archivist.review import queue
 from archivist.review.bundles import bundle_planner
 from archivist.review.decisions import Decision, describe_edit, edit_for, edits_for, is_fix, plan_decisions, storable
@@ -68,7 +69,8 @@ def planner(
     ledger: Ledger, pairs: Sequence[tuple[Proposal, Decision]]
 ) -> tuple[Callable[[Reader], ChangeSet | None], list[str]]:
     """How to plan these decisions, and what they may write besides memory."""
-    accepted = (each for each, made in pairs if (each.status, made.status) == (Status.PENDING, Status.ACCEPTED))
+    accepted = [each for each, made in pairs if (each.status, made.status) == (Status.PENDING, Status.ACCEPTED)]
+    require_current(ledger, accepted)
     drafts = list({each.token: each.draft for each in accepted if each.draft.kind is Kind.RECORDS}.values())
     if not drafts:
         return partial(plan_decisions, decided=pairs), []
@@ -232,7 +234,9 @@ def _unloaded(root: Path, pairs: Sequence[tuple[Proposal, Decision]]) -> tuple[s
 
     read = Reader(root)
     with suppress(ArchivistError):  # Planning reports it.
-        found = notices(safety_of(read), read, [edit for each, made in own for edit in edits_for(each, made.text)])
+        groups = ([pair for pair in own if pair[0].draft.is_rearrangement is wanted] for wanted in (True, False))
+        edits = ([edit for each, made in group for edit in edits_for(each, made.text)] for group in groups if group)
+        found = [notice for some in edits for notice in notices(read.derived(safety_of), read, some)]
         return tuple(in_words(notice) for notice in found if notice.is_sure)
     return ()
 

@@ -13,7 +13,7 @@ from archivist.memory.paths import existing_spelling, real_path
 from archivist.review.addition import find_place
 from archivist.review.aim import Targets, at_entry, at_source
 from archivist.review.draft import Draft, Kind
-from archivist.review.entry_links import Relocation
+from archivist.review.entry_links import Relocation, Route
 from archivist.review.locate import find_entry
 from archivist.review.moves import draft_move, halves
 from archivist.review.plan import Edit, Reader
@@ -54,7 +54,7 @@ def plan_move(
         entry = find_entry(source, at_origin)
 
     def relink(target: str, part: str) -> str:
-        return Relocation(root, source, entry, target).relinked(part)
+        return Relocation(Route(root, source, target), entry).relinked(part)
 
     draft = draft_move(read, source, entry, to, section, text, reason, relink)
     if _is_undated_decision(read(draft.path), draft):

@@ -110,7 +110,7 @@ def reaim(root: Path, token: str, line: int | None, mark: str = "") -> None:
             raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")
         if draft.kind in (Kind.UNREADABLE, Kind.RECORDS) or (line is None and not draft.new):
             raise BadInputError("This proposal has no text to aim.", "Reject it.")
-        if draft.also or draft.is_front_matter:
+        if draft.also or draft.is_front_matter or draft.is_rearrangement:
             raise BadInputError("This proposal is not for one entry, so it cannot be aimed anew.", "Reject it.")
         if line is None:
             draft = replace(draft, kind=Kind.ADD, old="", ordinal=None, line=None, pin=None)

@@ -125,8 +125,8 @@ def _inputs(state: RepoState) -> tuple[object, ...]:
 
 
 def _may_keep(review: Review) -> bool:
-    """Not where it rests on files that are not among its sources: a bundle's, a refused one, a missing one."""
-    if review.proposal.draft.kind is Kind.RECORDS or review.preview.state == "refused":
+    """Not where it rests on files that are not among its sources: a bundle's or a plan's, a refused or missing one."""
+    if review.proposal.draft.kind in (Kind.RECORDS, Kind.PLAN) or review.preview.state == "refused":
         return False
     return all(finding.rule != STALE_PATH for finding in review.vetting.findings)
 

@@ -81,7 +81,7 @@ def _new_section(document: Document, name: str) -> Place:
     path, _, title = name.replace(" › ", " > ").rpartition(" > ")
     parents = headings_named(document, path)
     if len(parents) != 1 or parents[0].level == 6:
-        return Place(document.body_end, name, new_level=_section_level(document))
+        return Place(document.body_end, name, new_level=section_level(document))
     parent = parents[0]
     below = (heading for heading in document.headings if heading.line > parent.line)
     last = [parent, *takewhile(lambda heading: heading.level > parent.level, below)][-1]
@@ -180,7 +180,7 @@ def title_for_new_file(path: str) -> Splice:
     return Splice(0, 0, (f"# {title}",), headings=(title,), blank_below=True)
 
 
-def _section_level(document: Document) -> int:
+def section_level(document: Document) -> int:
     """The level of the file's main sections, which is not that of a lone title."""
     levels = Counter(heading.level for heading in document.headings)
     if levels[1] == 1 and document.headings[0].level == 1:

@@ -61,7 +61,7 @@ class Targets:
 def aim(targets: Targets, readings: Sequence[Draft]) -> Draft:
     """The reading that fits the files, pinned to its place. One that fits nothing is returned unpinned."""
     first = readings[0]
-    if first.kind is Kind.UNREADABLE and len(readings) == 1:
+    if first.is_rearrangement or (first.kind is Kind.UNREADABLE and len(readings) == 1):
         return first.masked()
     path = readings[-1].path or targets.default
     with suppress(ArchivistError):

@@ -12,7 +12,7 @@ from archivist.compare.display import shown
 from archivist.memory.withholding import is_withholding, lifted
 from archivist.review import queue
 from archivist.review.aim import Targets, aim
-from archivist.review.decisions import and_more, edit_for, parts_of
+from archivist.review.decisions import and_more, describe_rearrangement, edit_for, parts_of
 from archivist.review.draft import Draft, Item, Kind, digest
 from archivist.review.grammar import format_item
 from archivist.review.intake import passed_over
@@ -26,7 +26,7 @@ from archivist.store.folder import own_path, write_own
 from archivist.store.ledger import Ledger
 
 _UNREADABLE_CHARACTERS = 500  # As much of such a line as the grammar keeps.
-_FIX_TAG = "[FIX]"
+_FIX_TAG, _PLAN_TAG = "[FIX]", "[PLAN]"
 
 
 @lifted()
@@ -53,7 +53,11 @@ def _superseded(ledger: Ledger, patch: Patch, settled: Sequence[tuple[int, Draft
     gone = defaultdict(list)
     for proposal in queue.pending_from_patches(ledger):
         is_same_file = (proposal.origin == PATCH_FILE) == (patch.name == PATCH_FILE)
-        is_typed = not (proposal.draft.other or proposal.draft.also) and proposal.draft.kind is not Kind.RECORDS
+        is_typed = (
+            not _line_beyond_grammar(proposal.draft)
+            and not proposal.draft.other
+            and proposal.draft.kind is not Kind.RECORDS
+        )
         if is_same_file and is_typed and not proposal.superseded_by and proposal.token not in listed:
             gone[proposal.batch].append(proposal)
     if not gone:
@@ -130,7 +134,9 @@ def _mirrored(number: int, draft: Draft) -> str:
 
 
 def _line_beyond_grammar(draft: Draft) -> str:
-    """Empty unless the draft is a move or a fix of several entries, of which an item could hold only a part."""
+    """Empty unless the draft is a move, a plan or a fix of several entries, of which an item could hold only a part."""
+    if draft.is_rearrangement:
+        return " ".join(f"{_PLAN_TAG} {draft.fingerprint} {describe_rearrangement(draft)}".split())
     if draft.also:
         return " ".join(f"{_FIX_TAG} {draft.fingerprint} {address(draft)}, {and_more(draft)}".split())
     return mirror_line(draft) if draft.is_move else ""
@@ -160,14 +166,14 @@ def _settle(ledger: Ledger, items: Sequence[Item]) -> list[tuple[int, Draft | Pr
 
 def _looked_up(ledger: Ledger, draft: Draft) -> Draft | Proposal | None:
     """A patch file that was added to is read afresh. Its lines that are beyond the grammar are looked up."""
-    tag = next((tag for tag in (MOVE_TAG, _FIX_TAG) if tag in draft.old), None)
+    tag = next((tag for tag in (MOVE_TAG, _FIX_TAG, _PLAN_TAG) if tag in draft.old), None)
     if draft.kind is not Kind.UNREADABLE or tag is None:
         return None
     line = draft.old[draft.old.index(tag) :].strip()
     latest = reversed(queue.with_status(ledger, None))
     width = len(line) if len(draft.old) >= _UNREADABLE_CHARACTERS else None
     stored = next((one for one in latest if _line_beyond_grammar(one.draft)[:width].strip() == line), None)
-    if stored or tag == _FIX_TAG:
+    if stored or tag != MOVE_TAG:
         return stored
     return replace(draft, reason="A move is proposed with `archivist move`, and cannot be edited here.")
 
@@ -178,9 +184,21 @@ def _existing(ledger: Ledger, read: Reader, draft: Draft) -> Proposal | None:
         # A twin that is out of date must not stand in for a draft that fits.
         if twin.draft == draft or _effect(read, draft) in (None, _effect(read, twin.draft)):
             return twin
+    if draft.is_rearrangement:
+        return _renewed(ledger, draft)
     for twin in queue.twins(ledger, draft, Status.ACCEPTED)[:1]:
         if not _has_lapsed(read, twin) and (draft.kind is Kind.ADD or draft.pin is None):
             return twin
+    return None
+
+
+def _renewed(ledger: Ledger, draft: Draft) -> Proposal | None:
+    """A new plan takes the place of the one that waits for the same file, since only one of them could be accepted."""
+    for proposal in queue.with_status(ledger, Status.PENDING) if draft.plan and draft.plan.maker else ():
+        old = proposal.draft
+        if old.plan and draft.plan and (old.plan.maker, old.path) == (draft.plan.maker, draft.path):
+            queue.replace_draft(ledger, proposal.token, draft)
+            return replace(proposal, draft=draft)
     return None
 
 

@@ -20,6 +20,8 @@ class Kind(StrEnum):
     MOD = "MOD"
     DEL = "DEL"
     CONFLICT = "CONFLICT"
+    SECTION = "SECTION"  # Whole runs of lines, as its `transfer` says. Made by `review/sections.py` alone, like a PLAN.
+    PLAN = "PLAN"  # Its drafts are in `also`, and hold only for the files that its `plan` names.
     RECORDS = "RECORDS"  # Whole files, planned by a `docs` verb. No patch file or request can name this kind.
     UNREADABLE = "UNREADABLE"  # A line that looks like an item. It can be seen and rejected, but not accepted.
 
@@ -34,6 +36,67 @@ class Pin:
     siblings: int = 1  # How many such texts there were.
     twins: int = 1  # How many equal texts the whole file had.
     children: str = ""  # A digest of the lines that a deletion takes along.
+
+
+class SpanKind(StrEnum):
+    SECTION = "section"  # A heading, its text and its subsections.
+    BODY = "body"  # A heading's own text.
+    OPENING = "opening"  # The text above the first heading.
+    BLOCKS = "blocks"
+    LINES = "lines"  # Exactly these, for a plan that lays out the file itself. They can only be removed.
+
+
+@dataclass(frozen=True)
+class SpanPin:
+    """The lines that a draft meant. See `spans`."""
+
+    kind: SpanKind
+    line: int
+    end_line: int
+    trail: tuple[str, ...]
+    digest: str
+    title: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: str
+    section: str = ""  # The heading to go under, which is made if it is missing.
+    front_matter: tuple[str, ...] = ()  # Without its fences. Like the title, it is only for a new file.
+    title: str = ""
+    after: int | None = None  # For new lines that go exactly as they are below this line.
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """A span goes to each destination, and `lines` take its place. With no span, `lines` go to the destination."""
+
+    span: SpanPin | None = None
+    to: tuple[Destination, ...] = ()
+    lines: tuple[str, ...] = ()
+    at_top: bool = False
+    heir: str = ""  # For a span that goes nowhere, the file that says the same.
+    linked_from: tuple[str, ...] = ()  # Other files whose links to the span's headings follow them.
+
+    @property
+    def paths(self) -> list[str]:
+        return [*(one.path for one in self.to), *filter(None, [self.heir]), *self.linked_from]
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Transfer":
+        span = fields["span"]
+        span = span and SpanPin(**{**span, "kind": SpanKind(span["kind"]), "trail": tuple(span["trail"])})
+        to = tuple(Destination(**{**one, "front_matter": tuple(one["front_matter"])}) for one in fields["to"])
+        return cls(span, to, tuple(fields["lines"]), fields["at_top"], fields["heir"], tuple(fields["linked_from"]))
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    basis: tuple[tuple[str, str], ...]  # Each file that it was made from, with a digest of its bytes.
+    maker: str = ""  # The service that can make it afresh,
+    options: str = "{}"  # and the JSON that it needs for that.
 
 
 @dataclass(frozen=True)
@@ -56,6 +119,8 @@ class Draft:
     carried: tuple[str, ...] = ()
     bundle: str = ""  # Of a RECORDS draft, whose `new` is only a summary: see `bundles`.
     also: "tuple[Draft, ...]" = ()  # The rest of a fix that mends several entries. They are decided with this one.
+    transfer: Transfer = Transfer()
+    plan: Plan | None = None
 
     @property
     def with_also(self) -> "tuple[Draft, ...]":
@@ -63,7 +128,13 @@ class Draft:
 
     @property
     def paths(self) -> list[str]:
-        return [each.path for draft in self.with_also for each in (draft, draft.other) if each]
+        drafts = [each for draft in self.with_also for each in (draft, draft.other) if each]
+        return [path for each in drafts for path in (each.path, *each.transfer.paths)]
+
+    @property
+    def is_rearrangement(self) -> bool:
+        """Whether it is about whole runs of lines, and so has no entry or wording of its own."""
+        return self.kind in (Kind.SECTION, Kind.PLAN)
 
     @property
     def is_move(self) -> bool:
@@ -80,6 +151,8 @@ class Draft:
         place = (self.pin.trail, self.pin.parent, self.pin.rank) if self.pin and self.pin.twins > 1 else None
         section = self.section.casefold() if self.kind is Kind.ADD else ""
         other = [self.other.fingerprint] if self.other else [self.bundle] if self.bundle else []
+        if self.is_rearrangement:
+            other = [json.dumps(asdict(self.plan or self.transfer))]
         also = (draft.fingerprint for draft in self.also)
         return digest(json.dumps([self.kind, self.path, section, *words, place, *other, *self.carried, *also]))
 
@@ -96,6 +169,7 @@ class Draft:
             for name in ("carried", "bundle", "also"):
                 if not each[name]:
                     del each[name]
+        _drop_unused(fields)
         return json.dumps(fields)
 
     @classmethod
@@ -111,8 +185,21 @@ class Draft:
         pin, other = fields.pop("pin"), fields.pop("other", None)
         fields["carried"] = tuple(fields.get("carried", ()))
         fields["also"] = tuple(map(cls._from_fields, fields.get("also", ())))
+        if "transfer" in fields:
+            fields["transfer"] = Transfer.from_fields(fields["transfer"])
+        if plan := fields.get("plan"):
+            fields["plan"] = Plan(**{**plan, "basis": tuple(map(tuple, plan["basis"]))})
         pin = pin and Pin(**{**pin, "trail": tuple(pin["trail"])})
         return cls(**{**fields, "kind": Kind(fields["kind"])}, pin=pin, other=other and cls._from_fields(other))
+
+
+def _drop_unused(fields: dict[str, Any]) -> None:
+    """A draft's JSON is its revision, which a field that it does not use must not change."""
+    for name, kind in (("transfer", Kind.SECTION), ("plan", Kind.PLAN)):
+        if fields["kind"] is not kind:
+            del fields[name]
+    for each in filter(None, (fields.get("other"), *fields.get("also", ()))):
+        _drop_unused(each)
 
 
 @dataclass(frozen=True)

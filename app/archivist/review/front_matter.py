@@ -19,7 +19,7 @@ def front_matter_for(path: str, sources: Sequence[Document | None]) -> list[Spli
     agent, folder = rule_home(path) or ("", "")
     scopes = [_globs_within(folder, source) if source else [] for source in sources]
     globs = list(dict.fromkeys(glob for scope in scopes for glob in scope)) if all(scopes) else []
-    fields = _fields(agent, globs)
+    fields = scope_fields(agent, globs)
     return [Splice(0, 0, ("---", *fields, "---"), blank_below=True)] if fields else []
 
 
@@ -27,7 +27,7 @@ def with_scope(document: Document, agent: str, globs: Sequence[str]) -> Draft | 
     """The front matter with the agent's own fields for these globs, or for always. None if it says otherwise."""
     fields = front_matter(document)
     *lines, fence = map(strip_ending, document.lines[: document.front_matter_lines])
-    for line in _fields(agent, [glob for each in globs for glob in expand_braces(each)]):
+    for line in scope_fields(agent, [glob for each in globs for glob in expand_braces(each)]):
         key, _, value = line.partition(": ")
         if key not in fields:
             lines.append(line)
@@ -52,7 +52,7 @@ def _globs_within(folder: str, source: Document) -> list[str]:
     return [glob.removeprefix(folder) for glob in globs] if is_part else []
 
 
-def _fields(agent: str, globs: list[str]) -> list[str]:
+def scope_fields(agent: str, globs: list[str]) -> list[str]:
     joined = ",".join(globs)
     match agent:
         case "cursor":  # It reads the line itself, and would take quotes for part of a glob.

@@ -1,71 +1,36 @@
 """From accepted drafts to the bytes that each file must get. Planning reads and never writes."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from archivist.base.encoding import read_bytes
 from archivist.base.errors import AmbiguousError, ArchivistError, BadInputError, OutdatedError, RefusedError
 from archivist.compare.diff import merge_edits
-from archivist.compare.display import quote
 from archivist.memory import lesson_file
 from archivist.memory.document import Document, Entry, EntryKind, Protection, Region
 from archivist.memory.generators import Generators, protected
 from archivist.memory.kinds import FileKind, kind_of
 from archivist.memory.lesson_file import SECTIONS, stamp_of, standard_section
 from archivist.memory.parse import read_document
+from archivist.memory.paths import real_path
 from archivist.memory.scopes import rule_home
 from archivist.review import addition, removal, rewrite
 from archivist.review.authorship import admit_stranger
-from archivist.review.draft import Draft, Kind
+from archivist.review.draft import Draft, Kind, Plan
 from archivist.review.field_edits import front_matter_splice
 from archivist.review.locate import equal_entries, find_entry, headings_named, loose, similar_entries, within
+from archivist.review.merge_markers import check_no_markers, check_outside_conflicts
+from archivist.review.spans import is_filler, not_ours
 from archivist.review.splice import Shape, Splice, apply_splices
 from archivist.review.wording import checked_text
 from archivist.store.changes import FileChange
 from archivist.store.guard import permitted_target
 
 T = TypeVar("T")
-
-_OPENING = "<<<<<<< "
-_MARKERS = (_OPENING, "||||||| ", "=======", ">>>>>>> ")
-
-
-# Leaving alone the markers of a merge conflict, which Markdown reads as part of the entry above them.
-
-
-def check_no_markers(document: Document, entry: Entry, last_line: int) -> None:
-    """Without one of its markers, a conflict would pass for settled. A code block may be showing an example."""
-    if entry.kind is EntryKind.CODE:
-        return
-    has_marker = any(line.startswith(_MARKERS) for line in document.lines[entry.line - 1 : last_line])
-    if has_marker and all(any(line.startswith(mark) for line in document.lines) for mark in (_OPENING, _MARKERS[-1])):
-        raise _in_conflict(document, entry.line)
-
-
-def check_outside_conflicts(document: Document, splices: Sequence[Splice]) -> None:
-    """What is written into one side of a conflict is lost when the other side is taken."""
-    if _OPENING not in document.text:
-        return
-    blocks = (entry for entry in document.entries if entry.kind is EntryKind.CODE)
-    examples = {number for block in blocks for number in range(block.line, block.end_line + 1)}
-    opened = None
-    for index, line in enumerate(document.lines):
-        if index + 1 in examples:
-            continue
-        if line.startswith(_OPENING):
-            opened = index
-        elif opened is not None and line.startswith(_MARKERS[-1]):
-            if any(opened < splice.start <= index for splice in splices):
-                raise _in_conflict(document, opened + 1)
-            opened = None
-
-
-def _in_conflict(document: Document, line: int) -> RefusedError:
-    return RefusedError(
-        f"Line {line} of {document.path} is in a merge conflict.", "Settle that in an editor, and try again."
-    )
 
 
 # What the engine keeps in order in MEMORY.md, whoever changes it: the date, the title and the order of sections.
@@ -160,6 +125,24 @@ class _FilePlan:
     sources: list[Document | None] = field(default_factory=list)  # For each addition, the file that it leaves.
     rewords: bool = False
     front_matter: Splice | None = None
+    transfers: list[Splice] = field(default_factory=list)
+
+
+class StalePlanError(OutdatedError):
+    """A file has changed since a plan was made from it."""
+
+
+def state_of_file(read: Reader, path: str) -> str:
+    """Empty for a file that does not exist. It need not be one that the engine may write."""
+    known = read.documents.get(path)
+    data = known.data if known else read_bytes(read.root / real_path(read.root, path), path)
+    return "" if data is None else hashlib.sha256(data).hexdigest()[:16]
+
+
+def check_basis(read: Reader, plan: Plan) -> None:
+    for path, state in plan.basis:
+        if state_of_file(read, path) != state:
+            raise StalePlanError(f"{path} has changed since the plan was made.", "Make the plan again.")
 
 
 def plan_edits(read: Reader, edits: Sequence[Edit]) -> tuple[FileChange, ...]:
@@ -171,6 +154,8 @@ def plan_edits(read: Reader, edits: Sequence[Edit]) -> tuple[FileChange, ...]:
             for document, splices in planned.items()
         ]
     except RefusedError as error:
+        if any(edit.draft.is_rearrangement for edit in edits):
+            raise  # Its parts cannot be planned apart.
         raise _blame(read, edits, error) from None
     return tuple(change for change in changes if change.before != change.after)
 
@@ -179,8 +164,11 @@ def plan_splices(read: Reader, edits: Sequence[Edit]) -> dict[Document, list[Spl
     """The splices for each file that changes, not yet checked against the lines around them."""
     plans: dict[str, _FilePlan] = {}
     failures: list[tuple[Edit, ArchivistError]] = []
+    for document, splices in _transfers(read, [edit.draft for edit in edits if edit.draft.is_rearrangement]).items():
+        plans[document.path] = _FilePlan(document, transfers=splices)
     # Additions come last, to know which entries are on their way out.
-    for edit in sorted(edits, key=lambda edit: edit.draft.kind is Kind.ADD):
+    of_entries = (edit for edit in edits if not edit.draft.is_rearrangement)
+    for edit in sorted(of_entries, key=lambda edit: edit.draft.kind is Kind.ADD):
         try:
             if edit.draft.kind is Kind.UNREADABLE:
                 raise BadInputError(
@@ -206,6 +194,28 @@ def plan_splices(read: Reader, edits: Sequence[Edit]) -> dict[Document, list[Spl
     for document, splices in planned.items():
         check_outside_conflicts(document, splices)
     return planned
+
+
+def _transfers(read: Reader, drafts: Sequence[Draft]) -> dict[Document, list[Splice]]:
+    if not drafts:
+        return {}
+    from archivist.review.transfers import plan_transfers  # Late, since few changes need it.
+
+    for draft in drafts:
+        if draft.plan:
+            for path in draft.paths:
+                read(path)  # So that the bytes which are checked are the ones that are planned on.
+            check_basis(read, draft.plan)
+    return plan_transfers(read.root, read, [draft for draft in drafts if draft.kind is Kind.SECTION])
+
+
+def _check_clear_of(document: Document, transfers: Sequence[Splice], others: Sequence[Splice]) -> None:
+    taken = {index for splice in transfers for index in range(splice.start, splice.end)}
+    shared = (index for splice in others for index in range(splice.start, splice.end) if index in taken)
+    if others and (document.data is None or not all(is_filler(document, index + 1) for index in shared)):
+        raise RefusedError(
+            f"A move and another proposal change the same lines of {document.path}.", "Accept them one at a time."
+        )
 
 
 def _combined(failures: Sequence[tuple[Edit, ArchivistError]]) -> ArchivistError:
@@ -255,8 +265,16 @@ def _splices(plan: _FilePlan) -> list[Splice]:
     ranks = {place: section_rank(document, place.section) for place in plan.additions}
     for place in sorted(plan.additions, key=lambda place: (-place.new_level, ranks[place])):
         splices.append(addition.add(document, place, list(plan.additions[place].values()), deleted))
+    if plan.transfers:
+        _check_clear_of(document, plan.transfers, splices)
+        splices += plan.transfers
     # Dated here, when the change is made, since a proposal may wait for days. An edit of the line itself stands.
-    if splices and (stamp := stamp_of(document)) and stamp.line not in plan.rewrites:
+    stamp = stamp_of(document) if splices else None
+    if (
+        stamp
+        and stamp.line not in plan.rewrites
+        and not any(one.start < stamp.line <= one.end for one in plan.transfers)
+    ):
         splices += renewal(document, stamp)
     return splices
 
@@ -356,17 +374,5 @@ def _is_present(plan: _FilePlan, place: addition.Place, text: str, anywhere: boo
 
 
 def _check_protection(document: Document, region: Region, edit: Edit) -> None:
-    evidence = quote(region.evidence, 120)
-    if region.remedy:
-        raise RefusedError(
-            f"{document.path} is generated {region.evidence}, so a change would be overwritten.", region.remedy
-        )
-    if region.protection is Protection.GENERATED:
-        raise RefusedError(
-            f"That part of {document.path} is generated ({evidence}), so a change would be overwritten.",
-            "Edit its source instead.",
-        )
-    if not edit.by_person:
-        raise RefusedError(
-            f"That part of {document.path} is a person's own note ({evidence}).", "Only they may change it."
-        )
+    if region.remedy or region.protection is Protection.GENERATED or not edit.by_person:
+        raise not_ours(document, region)

@@ -76,7 +76,7 @@ def _diff_excerpt(document: Document, splices: Sequence[Splice]) -> FileDiff:
 
 
 def _diffs(read: Reader, edits: Sequence[Edit]) -> tuple[FileDiff, ...]:
-    if len(edits) != 1:
+    if len(edits) != 1 or edits[0].draft.is_rearrangement:
         return tuple(map(diff_file, plan_edits(read, edits)))
     # A batch shows each proposal on its own, and cannot afford to parse a large file once for each.
     return tuple(_diff_excerpt(document, splices) for document, splices in plan_splices(read, edits).items())
@@ -87,7 +87,7 @@ def preview(read: Reader, edits: Sequence[Edit]) -> Preview:
         return Preview(_diffs(read, edits))
     except OutdatedError as error:
         draft = edits[0].draft
-        if len(edits) > 1 or draft.kind is Kind.ADD or draft.is_front_matter:
+        if len(edits) > 1 or draft.kind is Kind.ADD or draft.is_front_matter or draft.is_rearrangement:
             return Preview(error=error)
         document = read(draft.path)
         candidates = equal_entries(document, draft.old, forgiving=True)[:10]

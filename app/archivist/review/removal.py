@@ -42,7 +42,7 @@ def remove(document: Document, entries: Iterable[Entry]) -> list[Splice]:
         return []
     lists = _lists(document)
     splices = (_cut(document, run, lists.get((run[0].group, run[0].depth), [])) for run in runs)
-    return [_keeping_neighbours_apart(document, splice) for splice in splices]
+    return [keeping_neighbours_apart(document, splice) for splice in splices]
 
 
 @lru_cache(maxsize=32)
@@ -82,7 +82,7 @@ def _cut(document: Document, run: Sequence[Entry], members: Sequence[Entry]) -> 
     return Splice(start, end)
 
 
-def _keeping_neighbours_apart(document: Document, splice: Splice) -> Splice:
+def keeping_neighbours_apart(document: Document, splice: Splice) -> Splice:
     """Leave a blank line where the lines on both sides would run together, as two paragraphs do."""
     if not _is_clean(document, splice):
         for gap in ("", ">"):

@@ -47,6 +47,7 @@ class Splice:
     headings: tuple[str, ...] = ()
     blank_above: bool = False  # Whether it needs a blank line there, which is added if there is none.
     blank_below: bool = False
+    is_exact: bool = False  # It may bring in or take out structure, as long as the entries that stay keep their text.
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,13 @@ class _Result:
         # In a file of mixed endings, a CR and a bare LF that come to meet would fuse into one ending.
         fuses = line == "\n" and self.lines and self.lines[-1].endswith("\r")
         self.lines.append("\r" if fuses else line)
+
+
+def shapes_of_lines(lines: Sequence[str], section: str) -> tuple[list[Shape], list[str]]:
+    """The entries and headings that these lines make on their own, below a heading of this title."""
+    parsed = parse_document("passage.md", "\n".join(("", *lines, "")).encode())
+    shapes = [Shape(one.kind, one.text, one.section if one.heading else section, one.depth) for one in parsed.entries]
+    return shapes, [heading.title for heading in parsed.headings]
 
 
 def apply_splices(document: Document, splices: Sequence[Splice]) -> bytes:
@@ -172,6 +180,11 @@ def _verify(parsed: Document, actual: list[Shape], wanted: _Result, splices: Seq
     if actual == wanted.shapes and [heading.title for heading in parsed.headings] == wanted.headings:
         return
     wrong = next((shape for shape, found in zip_longest(wanted.shapes, actual) if shape != found), None)
+    if any(splice.is_exact for splice in splices):
+        rest = ((shape.kind, shape.text, shape.protection) for shape in actual)
+        wrong = next((one for one in wanted.shapes if (one.kind, one.text, one.protection) not in rest), None)
+        if wrong is None:
+            return
     new = {shape.text for splice in splices for shape in splice.yields}
     # A code block reads differently beside new text only if it was never closed.
     if wrong is not None and wrong.text not in new and not (new and wrong.kind is EntryKind.CODE):

@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from archivist.compare.display import counted, quote
-from archivist.memory.delivery.given import Given, Rule, When
+from archivist.memory.delivery.given import ALWAYS, Given, Rule, When
 from archivist.memory.delivery.state import State
 from archivist.memory.globs import may_overlap
 from archivist.memory.kinds import FileKind, is_personal, kind_of
@@ -16,10 +16,12 @@ from archivist.memory.loading.result import Cause, Status
 from archivist.memory.sharing import personal_among
 from archivist.review.draft import Draft, Kind
 from archivist.review.plan import Edit, Reader, plan_splices
+from archivist.review.plan_losses import Rearranged
 from archivist.review.safety import Loss, Safety, Trial, name_of
 from archivist.review.succession import Succession
 
 _GLOBS_NAMED = 3
+_NOT_AMONG = "is not among the files that would be loaded."
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,17 @@ class Notice:
 def notices(safety: Safety, read: Reader, edits: Sequence[Edit]) -> list[Notice]:
     """What holds in this checkout is not said again of a clone."""
     change = Succession(read, edits, plan_splices(read, edits))
+    if any(edit.draft.is_rearrangement for edit in edits):
+        return _gathered(_out_of_reach(safety, change))
     # An import that moves into a generator's source is back after the next run, which the preview asks for.
     into_source = [move for move in change.moves if kind_of(move.path) is FileKind.SOURCE]
     if len(into_source) * 2 == len(edits):  # Each move is two edits.
         return []
-    found: dict[tuple[str, ...], Notice] = {}
+    return _gathered(_of_entries(safety, change))
+
+
+def _of_entries(safety: Safety, change: Succession) -> Iterator[Notice]:
+    edits = change.edits
     for state in safety.states:
         trial = Trial(state, change)
         losses = list(safety.losses_in(trial))
@@ -58,10 +66,29 @@ def notices(safety: Safety, read: Reader, edits: Sequence[Edit]) -> list[Notice]
         others = [loss for loss in losses if (loss.rule.path, loss.rule.entry.line) not in change.heirs]
         drafts = (edit.draft for edit in edits if edit.draft.kind is not Kind.DEL and not edit.draft.is_front_matter)
         arrivals = (notice for draft in drafts for notice in _of_own_text(safety, trial, draft, own))
-        for notice in (*arrivals, *_of_other_rules(others)):
-            key = (*notice.agents, notice.path, notice.text)
-            if key not in found or (notice.is_sure and not found[key].is_sure):
-                found[key] = notice
+        yield from (*arrivals, *_of_other_rules(others))
+
+
+def _out_of_reach(safety: Safety, change: Succession) -> Iterator[Notice]:
+    for state in safety.states:
+        tried = Rearranged(state, change)
+        for loss in tried.unreachable():
+            entries = ((piece.path, change.read(piece.path).entry_at(piece.line)) for piece in loss.pieces)
+            rules = tuple(Rule(path, entry, ALWAYS) for path, entry in entries if entry)
+            what = f"Nothing would lead {{}} to {counted(len(rules), 'entry', 'entries')} in `{loss.path}`."
+            notice = _explained(tried.after, loss.agent, "", loss.path, what)
+            is_unnamed = notice.why.endswith(_NOT_AMONG)
+            why = "Leave a pointer to it, or choose a file that is loaded." if is_unnamed else notice.why
+            yield replace(notice, why=why, rules=rules)
+
+
+def _gathered(notices: Iterable[Notice]) -> list[Notice]:
+    """Each is said once, of all the agents for which it holds."""
+    found: dict[tuple[str, ...], Notice] = {}
+    for notice in notices:
+        key = (*notice.agents, notice.path, notice.text)
+        if key not in found or (notice.is_sure and not found[key].is_sure):
+            found[key] = notice
     agents: dict[Notice, list[str]] = defaultdict(list)
     for notice in found.values():
         agents[replace(notice, agents=())] += notice.agents
@@ -171,7 +198,7 @@ def _explained(state: State, agent: str, folder: str, path: str, what: str, text
     elif state.is_clone and not state.site.source(state.root / path):
         why = f"`{path}` is one person's file." if is_personal(path) else f"Git does not track `{path}`."
     else:
-        why = f"`{path}` is not among the files that would be loaded."
+        why = f"`{path}` {_NOT_AMONG}"
     cause = item.cause if item else None
     is_sure = cause is not Cause.LIMIT or not given.budget or given.budget.limit >= given.budget.once_trusted
     # Told in words to read a file, an agent usually does. Of a cut, it knows nothing.

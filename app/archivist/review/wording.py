@@ -27,7 +27,7 @@ def checked_text(text: str, kind: EntryKind, old: str = "") -> str:
         text = _less_bullet(text, bullet.end())
     if not text.strip():
         raise RefusedError("The text is empty.", "To remove an entry, delete it.")
-    _check_harmless(text)
+    check_harmless(text)
     if kind is EntryKind.ROW:
         check_one_line(text)
     if kind is not EntryKind.CODE and _comments(_checked_prose(text)) > _comments(old):
@@ -39,11 +39,11 @@ def checked_lines(text: str) -> str:
     """As `checked_text`, for lines that are not Markdown."""
     check_length(text, "The text")
     text = text.replace("\r\n", "\n").strip("\n")
-    _check_harmless(text)
+    check_harmless(text)
     return text
 
 
-def _check_harmless(text: str) -> None:
+def check_harmless(text: str) -> None:
     check_no_secret(text)
     for index in find_invisible(text):
         raise RefusedError(f"The text holds an invisible character, {describe(text[index])}.", "Remove it.")

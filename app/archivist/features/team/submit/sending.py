@@ -41,6 +41,8 @@ def why_kept(proposal: Proposal) -> str:
         return "its line cannot be read"
     if draft.kind is Kind.RECORDS:
         return "it changes whole records"
+    if draft.is_rearrangement:
+        return "it moves whole sections, as they are in this checkout"
     if any(is_personal(path) or os.path.isabs(path) or path.startswith("~") for path in draft.paths):
         return "it is for a personal file"
     return ""

@@ -1,0 +1,224 @@
+"""Where moved text goes in the outline of the file that gets it, and at which heading level."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from archivist.base.errors import AmbiguousError
+from archivist.compare.display import quote
+from archivist.memory.document import Document, Heading
+from archivist.memory.kinds import FileKind, kind_of
+from archivist.review.addition import section_level
+from archivist.review.draft import Destination, SpanKind
+from archivist.review.locate import headings_named, loose
+from archivist.review.spans import Span, body_of, section_of
+
+Spot = tuple[str, int]  # A file and one of its lines, before the change.
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Lines that are taken from a file."""
+
+    document: Document
+    line: int
+    end_line: int
+
+
+Text = Chunk | tuple[str, ...]  # Or else new lines.
+
+
+@dataclass(eq=False)
+class Node:
+    """A section of the file that gets text, with all that it gets."""
+
+    title: str
+    level: int
+    existing: Heading | None = None
+    head: Chunk | None = None  # The heading that it is made from, and the text that comes along.
+    stands_for: list[Spot] = field(default_factory=list)  # The headings that were moved or merged into it.
+    body: list[Text] = field(default_factory=list)
+    children: "list[Node]" = field(default_factory=list)  # Only new ones.
+
+    def walk(self) -> "Iterator[Node]":
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class Insertion:
+    index: int  # How many lines lie above it.
+    parts: list[Node | Text]
+    under: Heading | None
+
+
+class Outline:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.front_matter: tuple[str, ...] = ()
+        self.top: list[Text] = []
+        self.root = Node("", section_level(document) - 1, title_of(document))
+        self._existing: dict[Heading, Node] = {}
+
+    def add_lines(self, destination: Destination, lines: tuple[str, ...], at_top: bool) -> None:
+        self._note(destination)
+        (self.top if at_top else self._named(destination.section).body).append(lines)
+
+    def add_span(self, destination: Destination, span: Span) -> None:
+        self._note(destination)
+        source, heading = span.document, span.heading
+        parent = self._named(destination.section)
+        if span.kind is SpanKind.SECTION and heading:
+            self._add_section(parent, source, heading, bool(destination.section))
+            return
+        is_topic = heading is not title_of(source)
+        if heading and is_topic and (span.kind is SpanKind.BODY or not destination.section):
+            parent = self._node_for(parent, source, heading, bool(destination.section))
+        parent.body.append(Chunk(source, span.line, span.end_line))
+
+    def _note(self, destination: Destination) -> None:
+        if self.document.data is None:
+            self.front_matter = self.front_matter or destination.front_matter
+            self.root.title = self.root.title or destination.title
+
+    def _named(self, section: str) -> Node:
+        if not section:
+            return self.root
+        named = headings_named(self.document, section)
+        if len(named) > 1:
+            raise AmbiguousError(
+                f"{self.document.path} has {len(named)} sections named {quote(section)}.", "Name one as Parent > Child."
+            )
+        if named:
+            return self._node_at(named[0])
+        if self.root.title and _same(self.root.title, section):
+            return self.root
+        node = next((node for node in self.root.walk() if _same(node.title, section)), None)
+        return node or self._append(self.root, Node(section, self.root.level + 1))
+
+    def _node_at(self, heading: Heading) -> Node:
+        if heading is self.root.existing:
+            return self.root
+        return self._existing.setdefault(heading, Node(heading.title, heading.level, heading))
+
+    @staticmethod
+    def _append(parent: Node, node: Node) -> Node:
+        parent.children.append(node)
+        return node
+
+    def _add_section(self, parent: Node, source: Document, heading: Heading, is_aimed: bool) -> None:
+        end = section_of(source, heading).end_line
+        later = source.headings[source.headings.index(heading) :]
+        above: list[tuple[Heading, Node]] = []
+        for each in takewhile(lambda other: other.line <= end, later):
+            above = [pair for pair in above if pair[0].level < each.level]
+            if above:
+                node = self._child(above[-1][1], source, each, may_merge=True)
+            else:
+                node = self._node_for(parent, source, each, is_aimed)
+            if body := body_of(source, each):
+                if node.head == Chunk(source, each.line, each.end_line) and not node.body:
+                    node.head = Chunk(source, each.line, body.end_line)  # With the spacing that it had.
+                else:
+                    node.body.append(Chunk(source, body.line, body.end_line))
+            above.append((each, node))
+
+    def _node_for(self, parent: Node, source: Document, heading: Heading, is_aimed: bool) -> Node:
+        """The section that stands for this heading here. One that is aimed has had its parent named."""
+        spot = (source.path, heading.line)
+        is_first_title = heading is title_of(source) and self.document.data is None and not self.root.title
+        if is_first_title and not is_aimed:
+            self.root.title, self.root.head = heading.title, Chunk(source, heading.line, heading.end_line)
+        if (parent is not self.root or parent.title) and _same(parent.title, heading.title):
+            parent.stands_for.append(spot)
+            return parent
+        if is_aimed:
+            return self._child(parent, source, heading, may_merge=True)
+        nodes = [node for top in (self.root, *self._existing.values()) for node in top.walk()]
+        arrived = {spot: node for node in nodes for spot in node.stands_for}
+        if spot in arrived:
+            return arrived[spot]
+        for ancestor in _ancestors(source, heading):
+            if node := arrived.get((source.path, ancestor.line)):
+                return self._child(node, source, heading, may_merge=True)
+        # "Frontend > Testing" and "Backend > Testing" are different sections.
+        return self._child(parent, source, heading, may_merge=heading.level <= section_level(source))
+
+    def _child(self, parent: Node, source: Document, heading: Heading, may_merge: bool) -> Node:
+        twins = (node for node in self._children(parent) if _same(node.title, heading.title))
+        # Two equal headings of one file stay two.
+        apart = (node for node in twins if all(at[0] != source.path or at[1] == heading.line for at in node.stands_for))
+        node = next(apart, None) if may_merge else None
+        if node is None:
+            node = Node(heading.title, parent.level + 1, head=Chunk(source, heading.line, heading.end_line))
+            self._append(parent, node)
+        node.stands_for.append((source.path, heading.line))
+        return node
+
+    def _children(self, parent: Node) -> list[Node]:
+        if parent is self.root:
+            old = [heading for heading in self.document.headings if heading.level == parent.level + 1]
+        elif parent.existing:
+            inside = range(parent.existing.line, section_of(self.document, parent.existing).end_line + 1)
+            depth = len(parent.existing.trail) + 1
+            old = [
+                heading for heading in self.document.headings if heading.line in inside and len(heading.trail) == depth
+            ]
+        else:
+            old = []
+        return [*map(self._node_at, old), *parent.children]
+
+    def merged(self) -> dict[Heading, list[Spot]]:
+        """The file's own headings that take in others."""
+        nodes = (self.root, *self._existing.values())
+        return {node.existing: node.stands_for for node in nodes if node.existing and node.stands_for}
+
+    def insertions(self) -> list[Insertion]:
+        """In the order of the file. Of those at one place, the deepest comes first, to stay under its parent."""
+        document, root = self.document, self.root
+        if document.data is None:
+            return [Insertion(0, [*self.top, *self._as_new_file()], None)]
+        found = [Insertion(document.front_matter_lines, [*self.top], None)]
+        for node in (*sorted(self._existing.values(), key=lambda node: -node.level), root):
+            heading, body = node.existing, body_of(document, node.existing)
+            own_end = body.end_line if body else heading.end_line if heading else document.front_matter_lines
+            end = section_of(document, heading).end_line if heading and node is not root else document.body_end
+            found += [Insertion(own_end, [*node.body], heading), Insertion(end, _flat(node.children), heading)]
+        return sorted((one for one in found if one.parts), key=lambda one: one.index)
+
+    def _as_new_file(self) -> list[Node | Text]:
+        root = self.root
+        if root.title or not root.children:
+            return _flat([root]) if root.title else [*root.body]
+        # An instruction file will get other sections, which would not belong under this one.
+        if len(root.children) == 1 and not root.body and kind_of(self.document.path) is not FileKind.INSTRUCTIONS:
+            for node in root.walk():
+                node.level -= 1
+            return _flat(root.children)
+        root.title = posixpath.basename(self.document.path)
+        return _flat([root])
+
+
+def title_of(document: Document) -> Heading | None:
+    """The heading that names the whole file, and no topic in it."""
+    first = document.headings[0] if document.headings else None
+    return first if first and first.level < section_level(document) else None
+
+
+def _flat(nodes: list[Node]) -> list[Node | Text]:
+    return [part for top in nodes for node in top.walk() for part in (node, *node.body)]
+
+
+def _ancestors(document: Document, heading: Heading) -> Iterator[Heading]:
+    """The nearest first."""
+    level = heading.level
+    for other in reversed(document.headings):
+        if other.line < heading.line and other.level < level:
+            level = other.level
+            yield other
+
+
+def _same(title: str, other: str) -> bool:
+    return loose(title).casefold() == loose(other).casefold()

@@ -1,0 +1,60 @@
+"""What a move of sections, or a plan, does to each agent. Text behind a pointer or in a skill is still within reach."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from archivist.memory.delivery.leads import leads
+from archivist.memory.delivery.losses import lost, starts
+from archivist.memory.delivery.pieces import Piece
+from archivist.memory.delivery.state import State
+from archivist.review.spans import Span, find_span
+from archivist.review.succession import Succession
+
+
+@dataclass(frozen=True)
+class Unreachable:
+    """Entries that an agent can get to now, and could not afterwards."""
+
+    agent: str
+    path: str  # The file that would hold them.
+    pieces: tuple[Piece, ...]
+
+
+@dataclass(frozen=True)
+class Rearranged:
+    before: State
+    change: Succession
+
+    @cached_property
+    def after(self) -> State:
+        return self.before.after(self.change.files)
+
+    def unreachable(self) -> Iterator[Unreachable]:
+        for agent, pieces in lost(self.before, self.after).items():
+            places = starts(self.before, self.after, agent)
+            reached = {path for folder in places for path in leads(self.after, agent, folder)}
+            by_file: dict[str, list[Piece]] = {}
+            for piece in (piece for piece in pieces if piece.is_entry):
+                if path := self._holder(piece, reached):
+                    by_file.setdefault(path, []).append(piece)
+            yield from (Unreachable(agent, path, tuple(found)) for path, found in by_file.items())
+
+    def _holder(self, piece: Piece, reached: set[str]) -> str:
+        """Nothing for text that is meant to go, or whose heir says it in other words where the agent looks."""
+        for span, heir_path, destinations in self._spans:
+            if span.path == piece.path and span.line <= piece.line <= span.end_line:
+                return destinations[0] if destinations else "" if heir_path in reached else heir_path
+        if (piece.path, piece.line) in self.change.heirs:
+            heir = self.change.heirs[piece.path, piece.line]
+            return heir.path if heir and heir.path not in reached else ""
+        return piece.path
+
+    @cached_property
+    def _spans(self) -> list[tuple[Span, str, list[str]]]:
+        drafts = ((edit.draft.path, edit.draft.transfer) for edit in self.change.edits)
+        return [
+            (find_span(self.change.read(path), transfer.span), transfer.heir, [one.path for one in transfer.to])
+            for path, transfer in drafts
+            if transfer.span
+        ]
