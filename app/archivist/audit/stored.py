@@ -15,7 +15,7 @@ from archivist.base import cache, world
 from archivist.base.fingerprint import Fingerprint
 from archivist.compare.secrets import find_secrets
 from archivist.memory.withholding import is_withholding
-from archivist.review.draft import Draft, Kind, Pin
+from archivist.review.draft import Draft, Kind, Pin, Transfer
 
 if TYPE_CHECKING:
     from archivist.audit.subject import Subject
@@ -24,7 +24,8 @@ logger = logging.getLogger("archivist")
 
 _SHELF = "audits"
 _RECORDS = {
-    kind.__name__: kind for kind in (Result, Inactive, Finding, Location, Cause, Excerpt, Fix, Crowd, Draft, Pin)
+    kind.__name__: kind
+    for kind in (Result, Inactive, Finding, Location, Cause, Excerpt, Fix, Crowd, Draft, Pin, Transfer)
 }
 _CHOICES = {kind.__name__: kind for kind in (Severity, Kind)}
 
