@@ -10,13 +10,14 @@ from archivist.audit.subject import open_for_comparing
 from archivist.base.errors import BadInputError
 from archivist.base.folders import data_home
 from archivist.cli.history import print_record
+from archivist.cli.moved_edits import move_json, print_move
 from archivist.compare.display import counted, quote
 from archivist.compare.secrets import mask
 from archivist.inbox import from_chat
 from archivist.inbox.change_items import Record
 from archivist.inbox.log import record_of
 from archivist.inbox.serialise import diff_json, outcome_json, record_json
-from archivist.inbox.unreviewed.cards import EditCard, EditReviewer
+from archivist.inbox.unreviewed.cards import Card, EditCard, EditReviewer, MoveCard
 from archivist.inbox.unreviewed.edit_decisions import Action
 from archivist.inbox.unreviewed.installs import Install
 from archivist.inbox.unreviewed.settling import Choice, outstanding, reading, settle
@@ -146,7 +147,7 @@ def edits(keep: Sequence[str], revert: Sequence[str], only_chat: bool, clear: bo
         return
     seen = outstanding(root, store)
     reviewer = EditReviewer(root, seen.edits, partial(open_for_comparing, root))
-    cards = [reviewer.card(edit) for edit in seen.edits]
+    cards = [reviewer.card(edit) for edit in seen.items]
     if seen.waits_for:
         warn(f"This repo is in the middle of {seen.waits_for}. New edits are looked for once that is over.")
     notes = [*seen.notes, *reviewer.notes.values()]
@@ -179,11 +180,22 @@ def _choices(lists: Sequence[str], action: Action) -> list[Choice]:
     return [Choice(edit_id, action) for edit_id in ids]
 
 
-def _print_card(card: EditCard) -> None:
+def _print_card(card: Card) -> None:
+    say()
+    if isinstance(card, MoveCard):
+        print_move(card)
+    else:
+        _print_edit(card)
+    for finding in card.vetting.findings:
+        label = f"{finding.severity.capitalize()} ({finding.rule})"
+        say(f"{INDENT}{label}: {finding.message}", SEVERITY_COLOURS[finding.severity])
+        print_grounds(finding, 2 * INDENT)
+
+
+def _print_edit(card: EditCard) -> None:
     edit = card.edit
     place = " > ".join(filter(None, (edit.path, edit.block.section)))
     what = "" if edit.can_reword else f"({edit.block.what})"
-    say()
     write(
         f"{styled(f'{edit.id} {edit.kind}', _KIND_COLOURS[edit.kind], bold=True)}  {styled(f'{place} {what}'.strip())}"
     )
@@ -194,29 +206,33 @@ def _print_card(card: EditCard) -> None:
             if block:
                 say(f"{INDENT}{sign} {block.text}")
         say(f"{INDENT}{card.preview.error}", "yellow")
-    for finding in card.vetting.findings:
-        label = f"{finding.severity.capitalize()} ({finding.rule})"
-        say(f"{INDENT}{label}: {finding.message}", SEVERITY_COLOURS[finding.severity])
-        print_grounds(finding, 2 * INDENT)
+    if card.is_among_moves:
+        say(f"{INDENT}Deleted, not moved: other text from this file went elsewhere, but this did not.", "red")
 
 
-def _card_json(card: EditCard) -> dict[str, object]:
+def _card_json(card: Card) -> dict[str, object]:
+    return {
+        "id": card.item.id,
+        "repo": str(card.repo),
+        "kind": card.item.kind,
+        **(move_json(card) if isinstance(card, MoveCard) else _edit_json(card)),
+        "noticed_at": card.item.noticed_at,
+        "note": card.note,
+        "findings": [
+            {"rule": finding.rule, "severity": finding.severity, "message": mask(finding.message)}
+            for finding in card.vetting.findings
+        ],
+    }
+
+
+def _edit_json(card: EditCard) -> dict[str, object]:
     edit = card.edit
     return {
-        "id": edit.id,
-        "repo": str(card.repo),
-        "kind": edit.kind,
         "what": edit.block.what,
         "path": edit.path,
         "section": mask(edit.block.section),
         "line": edit.new.line if edit.new else None,
         "old": mask(edit.old.text) if edit.old and not edit.is_file else "",
         "new": mask(edit.new.text) if edit.new and not edit.is_file else "",
-        "noticed_at": edit.noticed_at,
-        "note": card.note,
         "diff": "".join(diff_json(diff)["diff"] for diff in card.preview.diffs),
-        "findings": [
-            {"rule": finding.rule, "severity": finding.severity, "message": mask(finding.message)}
-            for finding in card.vetting.findings
-        ],
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 from archivist.base.errors import ArchivistError, RefusedError
 from archivist.compare.display import quote
 from archivist.inbox.unreviewed.edit_decisions import Action, EditDecision, edit_decisions_of
+from archivist.inbox.unreviewed.moves import items_in
 from archivist.inbox.unreviewed.settling import PAST, describe, plan_file
 from archivist.memory.parse import parse_document
 from archivist.review import queue
@@ -30,7 +31,7 @@ _NOUNS = {Kind.ADD: "the addition of", Kind.DEL: "the deletion of", Kind.RECORDS
 
 @dataclass(frozen=True)
 class ChangeItem:
-    id: str  # A proposal's token, or an unreviewed edit's id.
+    id: str  # A proposal's token, or the id of an unreviewed edit or move.
     summary: str
     undone_by: int | None  # The change that took back this item alone.
 
@@ -42,10 +43,12 @@ def decided_in(ledger: Ledger, change: Change) -> tuple[tuple[Proposal, StoredDe
 def items_of(ledger: Ledger, change: Change, decided: Decided) -> tuple[ChangeItem, ...]:
     """Empty for a single decision, and for an undo or a redo."""
     past_decisions = edit_decisions_of(ledger, change)
-    if change.undoes or change.undoes_part or len(decided) + len(past_decisions) < 2:
+    actions = {each.edit.item_id: each.action for each in past_decisions}
+    if change.undoes or change.undoes_part or len(decided) + len(actions) < 2:
         return ()
     summaries = {proposal.token: _describe(proposal, stored) for proposal, stored in decided}
-    summaries |= {each.edit.id: f"{PAST[each.action]} {describe(each.edit)}" for each in past_decisions}
+    edits = items_in(each.edit for each in past_decisions)
+    summaries |= {item.id: f"{PAST[actions[item.id]]} {describe(item)}" for item in edits}
     undone = history.undone_items(ledger, change.id)
     return tuple(ChangeItem(item, summary, undone.get(item)) for item, summary in summaries.items())
 
@@ -123,7 +126,7 @@ def _planned(
         for edit in edits_for(proposal, stored.text)
     )
     written = [*plan_edits(read, [edit for edit in accepted if read(edit.draft.path).path in planned])]
-    reverted = [each for each in past_decisions if each.action is Action.REVERT and each.edit.id not in but]
+    reverted = [each for each in past_decisions if each.action is Action.REVERT and each.edit.item_id not in but]
     for path in planned.keys() & {each.edit.path for each in reverted}:
         own = [(each.edit, each.action, each.text) for each in reverted if each.edit.path == path]
         written.append(plan_file(read(path), [each.edit for each in past_decisions], own))

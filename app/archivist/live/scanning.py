@@ -34,6 +34,8 @@ def rescan(state: RepoState, store: SeenStore, read_only: bool, walk: bool) -> R
                 state = scan_queue(state, read_only)
         if not state.needs_audit and state.fingerprint and not state.fingerprint.is_current():
             state, walk = replace(state, needs_audit=True), True  # The change may be a new memory file.
+        if walk and state.has_lost_text:
+            state = replace(state, edit_stamps={})
         has_changed = not state.scanned or stamps(state.root, state.file_stamps) != state.file_stamps
         if has_changed and not state.is_clone:
             state = scan_files_and_edits(state, store, read_only)

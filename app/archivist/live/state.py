@@ -17,6 +17,7 @@ from archivist.inbox.unreviewed import checkout
 from archivist.inbox.unreviewed.checkout import lost_links
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.inbox.unreviewed.installs import Install
+from archivist.inbox.unreviewed.moves import Item, items_in
 from archivist.inbox.unreviewed.settling import reading
 from archivist.inbox.unreviewed.store import SeenStore
 from archivist.inbox.unreviewed.tracking import Look, look
@@ -82,7 +83,16 @@ class RepoState:
 
     @property
     def waiting(self) -> int:
-        return len(self.pending) + len(self.edits)
+        return len(self.pending) + len(self.edit_items)
+
+    @cached_property
+    def edit_items(self) -> list[Item]:
+        return items_in(self.edits)
+
+    @property
+    def has_lost_text(self) -> bool:
+        """It may turn up in any document, and so prove to have moved."""
+        return any(edit.old and not edit.move and not edit.is_move for edit in self.edits)
 
     @cached_property
     def warnings(self) -> int:

@@ -1,6 +1,5 @@
 """What the work since a commit did to each agent: the rules that came, moved, went or fell out of reach."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,17 +11,15 @@ from archivist.audit.since.starts import commit_for
 from archivist.audit.since.states import maybe_edited, state_at
 from archivist.audit.tree import Tree
 from archivist.base.json_types import Json
+from archivist.compare.rewordings import rewordings
 from archivist.compare.secrets import mask
-from archivist.compare.words import terms
-from archivist.memory.delivery.changes import Change, Changes, changes_for
+from archivist.memory.delivery.changes import Changes, changes_for
 from archivist.memory.delivery.leads import leads
 from archivist.memory.delivery.obstacles import Obstacle, obstacle_to
 from archivist.memory.delivery.pieces import Piece
 from archivist.memory.delivery.state import State, state_of
 from archivist.memory.kinds import is_writable_kind
 from archivist.memory.loading.result import AGENT_NAMES
-
-_COMMON = 100  # A word that more of the added entries have cannot tell them apart.
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,9 @@ class Effect:
     @cached_property
     def rewordings(self) -> dict[Piece, Piece]:
         """Of the removed entries, those that an added one seems to replace."""
-        return _paired(self.changes.removed, self.changes.added)
+        old, new = ([change.piece for change in some] for some in (self.changes.removed, self.changes.added))
+        pairs = rewordings([piece.text for piece in old], [piece.text for piece in new])
+        return {old[one]: new[other] for one, other in pairs.items()}
 
     @property
     def tally(self) -> Tally:
@@ -115,28 +114,3 @@ def effect_json(effect: Effect) -> Json:
 
 def _json(piece: Piece) -> Json:
     return {"path": mask(piece.path), "line": piece.line, "text": mask(piece.text)}
-
-
-def _paired(removed: Sequence[Change], added: Sequence[Change]) -> dict[Piece, Piece]:
-    """Each with the added entry that shares the most of their words, and at least half."""
-    if not (removed and added):
-        return {}
-    words = {change.piece: set(terms(change.piece.text)) for change in (*removed, *added)}
-    having = defaultdict(list)
-    for index, change in enumerate(added):
-        for word in words[change.piece]:
-            having[word].append(index)
-    scored = []
-    for position, change in enumerate(removed):
-        own = words[change.piece]
-        shared = Counter(index for word in sorted(own) if len(having[word]) <= _COMMON for index in having[word])
-        for index, _ in shared.most_common(5):
-            other = words[added[index].piece]
-            scored.append((-2 * len(own & other) / (len(own) + len(other)), position, index))
-    pairs: dict[Piece, Piece] = {}
-    taken = set()
-    for score, position, index in sorted(scored):
-        if -score >= 0.5 and removed[position].piece not in pairs and index not in taken:
-            pairs[removed[position].piece] = added[index].piece
-            taken.add(index)
-    return pairs

@@ -76,10 +76,11 @@ class ApprovalReader:
         return self.readings[name]
 
     def _work_out(self, change: Change, paths: list[str], undone: Mapping[str, int]) -> dict[str, Approval]:
-        ruled = [one for one in edit_decisions.edit_decisions_of(self._ledger, change) if one.edit.id not in undone]
+        decisions = edit_decisions.edit_decisions_of(self._ledger, change)
+        ruled = [one for one in decisions if one.edit.item_id not in undone]
         written = {file.path: file for file in history.files_of(self._ledger, change.id)} if paths else {}
         approvals = {}
-        for path in {*paths, *(one.edit.path for one in ruled)}:
+        for path in {*paths, *(one.edit.path for one in ruled if not one.edit.is_unwatched)}:
             file, own = written.get(path), [one for one in ruled if one.edit.path == path]
             after = file.after if file else history.fetch(self._ledger, own[0].file)
             if not (is_text(path, after) and is_text(path, file.before if file else None)):

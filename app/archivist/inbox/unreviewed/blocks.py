@@ -13,6 +13,7 @@ from archivist.review.draft import digest
 ENTRY = "entry"
 END = "end"  # The key of the empty block that closes every file, and carries its last blank lines.
 
+_DEEPEST = 6
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _BREAK_IN_WIDE_TEXT = re.compile(f"(?<=[{_WIDE}]) (?=[{_WIDE}])")
 _CELL_PADDING = re.compile(r" ?\| ?")
@@ -41,6 +42,27 @@ def blocks_in(path: str, data: bytes | None) -> Blocks:
 
 def keys_of(blocks: Blocks) -> list[str]:
     return [block.key for block in blocks]
+
+
+def heading_level(block: Block) -> int:
+    """Zero for what is no heading."""
+    if block.what != "heading":
+        return 0
+    if len(block.lines) > 1:
+        return 1 if "=" in block.lines[-1] else 2
+    return block.lines[0].split()[0].count("#") or _DEEPEST
+
+
+def chapters_of(blocks: Blocks) -> dict[int, str]:
+    """By each block's line, the outermost heading over it. A title, which stands over all the others, is not one."""
+    headings = [block for block in blocks if block.what == "heading"]
+    has_title = all(heading_level(one) > heading_level(headings[0]) for one in headings[1:])
+    chapters, chapter, top = {}, "", _DEEPEST
+    for block in blocks:
+        if 0 < heading_level(block) <= top and not (has_title and block is headings[0]):
+            chapter, top = block.text, heading_level(block)
+        chapters[block.line] = chapter
+    return chapters
 
 
 def squeezed(text: str) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 from archivist.audit.finding import Finding, Severity
 from archivist.audit.subject import Subject
@@ -17,8 +18,11 @@ from archivist.compare.secrets import find_secrets
 from archivist.inbox.unreviewed.checkout import lost_links
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.inbox.unreviewed.edit_decisions import Action, EditDecision
+from archivist.inbox.unreviewed.move_reach import Reach, ReachFinder
+from archivist.inbox.unreviewed.moves import Item, Move, travel_key
 from archivist.inbox.unreviewed.reviewed import restored_around
 from archivist.inbox.unreviewed.settling import plan_file
+from archivist.memory.delivery.state import state_of
 from archivist.memory.document import Document, estimate_tokens
 from archivist.review.draft import Draft, Kind
 from archivist.review.plan import Reader
@@ -64,13 +68,49 @@ class EditCard:
     vetting: Vetting = field(default_factory=Vetting)
     past_decision: EditDecision | None = None
     note: str = ""  # That its file used to be a link.
+    is_among_moves: bool = False  # A deletion, from a file whose other text moved.
+
+    @property
+    def item(self) -> DirectEdit:
+        return self.edit
 
     @property
     def held_back(self) -> str:
         """Why keeping in bulk must pass this edit over, or an empty string."""
-        if self.vetting.conflict:
-            return "it contradicts another rule"
-        return next((f"it holds {_HAZARDS[one.rule]}" for one in self.vetting.findings if one.rule in _HAZARDS), "")
+        return _objection(self.vetting)
+
+
+@dataclass(frozen=True)
+class MoveCard:
+    repo: Path
+    item: Move
+    vetting: Vetting = field(default_factory=Vetting)
+    past_decision: EditDecision | None = None
+    reach: tuple[Reach, ...] = ()
+    note: str = ""
+
+    @property
+    def losing(self) -> list[str]:
+        return [name for one in self.reach if one.is_lost for name in one.names]
+
+    @property
+    def held_back(self) -> str:
+        return _objection(self.vetting) or (f"it is out of reach for {', '.join(self.losing)}" if self.losing else "")
+
+
+Card: TypeAlias = EditCard | MoveCard
+
+
+def decided_card(root: Path, item: Item, decision: EditDecision) -> Card:
+    if isinstance(item, Move):
+        return MoveCard(root, item, past_decision=decision)
+    return EditCard(root, item, past_decision=decision)
+
+
+def _objection(vetting: Vetting) -> str:
+    if vetting.conflict:
+        return "it contradicts another rule"
+    return next((f"it holds {_HAZARDS[one.rule]}" for one in vetting.findings if one.rule in _HAZARDS), "")
 
 
 @dataclass
@@ -80,14 +120,28 @@ class EditReviewer:
     get_subject: Callable[[], Subject]
     may_have_lost_links: bool = True  # Finding out takes git, which a page would run for each repo on it.
 
-    def card(self, edit: DirectEdit) -> EditCard:
+    def card(self, item: Item) -> Card:
+        return self._move_card(item) if isinstance(item, Move) else self._edit_card(item)
+
+    def _move_card(self, move: Move) -> MoveCard:
+        """Text that only moved is not vetted again."""
+        carried = set(map(travel_key, move.left))
+        new = (edit for edit in move.edits if edit.new and travel_key(edit.new) not in carried)
+        findings = (one for edit in new for one in self._with_hazards(edit, self._vet(edit)).findings)
+        card = MoveCard(self.root, move, vetting=Vetting(tuple(findings)[:_MOST_FINDINGS]))
+        try:
+            return replace(card, reach=self._reach.of(move))
+        except ArchivistError as error:
+            return replace(card, note=f"Which agents get this text was not checked. {error}")
+
+    def _edit_card(self, edit: DirectEdit) -> EditCard:
         try:
             preview = Preview((diff_of(self._read(edit.path), edit),))
         except ArchivistError as error:
             preview = Preview(error=error)
-        return EditCard(
-            self.root, edit, preview, self._with_hazards(edit, self._vet(edit)), note=self.notes.get(edit.path, "")
-        )
+        vetting, note = self._with_hazards(edit, self._vet(edit)), self.notes.get(edit.path, "")
+        is_among_moves = edit.kind == "DEL" and edit.can_reword and edit.path in self._sources
+        return EditCard(self.root, edit, preview, vetting, note=note, is_among_moves=is_among_moves)
 
     def reworded(self, edit: DirectEdit, text: str) -> Preview:
         try:
@@ -115,7 +169,7 @@ class EditReviewer:
                 entries = document.entries[:_MOST_VETTED]
                 found = [one for entry in entries for one in self._vet_at(document, entry.text, entry.line).findings]
                 return Vetting(tuple(found[:_MOST_FINDINGS]))
-            if edit.new and edit.can_reword:
+            if edit.new and edit.can_reword and not edit.is_unwatched:
                 return self._vet_at(document, edit.new.text, edit.new.line)
         return Vetting()
 
@@ -127,6 +181,14 @@ class EditReviewer:
     @cached_property
     def notes(self) -> dict[str, str]:
         return lost_links(self.root) if self.may_have_lost_links else {}
+
+    @cached_property
+    def _sources(self) -> set[str]:
+        return {edit.path for edit in self.edits if edit.move and edit.old}
+
+    @cached_property
+    def _reach(self) -> ReachFinder:
+        return ReachFinder(state_of(self.root))
 
     @cached_property
     def _read(self) -> Reader:

@@ -61,7 +61,8 @@ def delta_of(edits: Iterable[DirectEdit], data: bytes | None) -> Delta:
     """What keeping these edits of one file approves. `data` is that file."""
     delta: Delta = {}
     gone, come = Counter[str](), Counter[str]()
-    for edit in edits:
+    for edit in (edit for edit in edits if not edit.is_unwatched):
+        delta |= {FILE: PRESENT} if edit.in_new_file else {}
         if edit.is_file:
             whole = delta_between(edit.path, edit.data, data)
             delta |= {fact: value for fact, value in whole.items() if edit.new or value == ABSENT}

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from archivist.compare.diff import Replacement, replacements, split_words
-from archivist.inbox.unreviewed.blocks import END, ENTRY, Block, Blocks, keys_of
+from archivist.inbox.unreviewed.blocks import END, ENTRY, Block, Blocks, chapters_of, keys_of
 from archivist.review.draft import digest
 
 FILE = "file"  # The `what` of a block that stands for a whole file.
@@ -44,12 +44,21 @@ class DirectEdit:
     old_place: int = 0  # The line before which its old block would stand, if it was deleted or moved.
     order: tuple[str, ...] = field(default=(), repr=False)  # The earlier file: each block's key, then its gap.
     slot: int = -1  # The old block's place in that order.
+    chapter: str = ""  # The outermost heading over the old block.
+    move: str = ""  # The id of the move that it is part of; see `pairing`.
+    in_new_file: bool = False  # Keeping it keeps the file, and the file goes with the last of its text.
+    is_unwatched: bool = False  # It is listed only as the end of a move, and keeping it approves nothing.
 
     @cached_property
     def id(self) -> str:
         """Names the very texts, so that a decision on it cannot land on anything that was not shown."""
         keys = [block and block.key for block in (self.old, self.new)]
         return digest(json.dumps([self.path, *keys, self.block.section, self.rank]))[:10]
+
+    @property
+    def item_id(self) -> str:
+        """That of the card which shows it."""
+        return self.move or self.id
 
     @property
     def block(self) -> Block:
@@ -89,7 +98,8 @@ class DirectEdit:
             order = previous_order if order is None else tuple(order)
             fields = {name: value for name, value in fields.items() if name in cls.__dataclass_fields__}
             edit = cls(**{**fields, "old": old, "new": new, "data": data, "order": order})
-            texts = [edit.path, edit.noticed_at, edit.commit, *edit.above, *edit.below, *edit.gap_below]
+            texts = [edit.path, edit.noticed_at, edit.commit, edit.chapter, edit.move]
+            texts += [*edit.above, *edit.below, *edit.gap_below]
             for block in filter(None, (old, new)):
                 texts += [block.key, block.what, block.text, block.section, *block.lines, *block.gap]
             "".join((*texts, *order))  # Raises unless all are strings.
@@ -143,7 +153,7 @@ def edits_between(path: str, old: Blocks, new: Blocks) -> list[DirectEdit]:
     had, has = (Counter((block.key, block.section) for block in side) for side in (old, new))
     is_open = len(old) > 1 and not old[-1].gap and not old[-2].lines[-1].endswith(("\n", "\r"))
     order = tuple(f"{was.key}:{''.join(was.gap)}" for was, _ in rows if was)
-    edits = []
+    edits, chapters = [], chapters_of(old)
     for index in changed:
         was, now = rows[index]
         block = now or was
@@ -156,8 +166,9 @@ def edits_between(path: str, old: Blocks, new: Blocks) -> list[DirectEdit]:
         above, below = _neighbours(rows, index, earlier, fixed)
         slot = bisect_left(earlier, index) if was else -1
         edit = DirectEdit(path, was, now, above, below, following.gap, is_open, twins, order=order, slot=slot)
-        edits.append(replace(edit, old_place=staying.line - len(staying.gap) * (not (was and was.gap))))
-    return _ranked(_with_moves(edits))
+        old_place = staying.line - len(staying.gap) * (not (was and was.gap))
+        edits.append(replace(edit, old_place=old_place, chapter=chapters[was.line] if was else ""))
+    return ranked(_with_moves(edits))
 
 
 def aligned(old: Blocks, new: Blocks) -> Iterator[Row]:
@@ -235,10 +246,11 @@ def _with_moves(edits: list[DirectEdit]) -> list[DirectEdit]:
     return list(joined.values())
 
 
-def _ranked(edits: list[DirectEdit]) -> list[DirectEdit]:
+def ranked(edits: list[DirectEdit]) -> list[DirectEdit]:
     met = Counter[str]()
-    ranked = []
+    numbered = []
     for edit in edits:
-        ranked.append(replace(edit, rank=met[edit.id]))
-        met[edit.id] += 1
-    return ranked
+        first = replace(edit, rank=0) if edit.rank else edit
+        numbered.append(replace(edit, rank=met[first.id]))
+        met[first.id] += 1
+    return numbered

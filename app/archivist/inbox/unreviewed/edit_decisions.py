@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from archivist.inbox.unreviewed.edit import DirectEdit, from_records, to_records
+from archivist.inbox.unreviewed.moves import Item, items_in
 from archivist.memory.withholding import withheld
 from archivist.store import history
 from archivist.store.changes import Change, FileChange
@@ -25,7 +26,7 @@ class EditDecision:
     action: Action
     text: str  # The person's own wording.
     change: Change
-    together: int  # How many edits that change decided.
+    together: int  # How many edits and moves that change decided.
     file: str | None = None  # The digest of the file as it left it.
 
 
@@ -40,8 +41,11 @@ def record(
             to_records(edit for edit, _, _ in decided),
             {one.path: history.keep(db, one.after) for one in files},
         )
+        # One edit of each move is filed under the move's id, by which `decision_on` finds them all.
+        names = {edit.id: item_id for item_id, edit in {edit.item_id: edit for edit, _, _ in decided}.items()}
         rows = [
-            (number, summary, edit.id, action, text, next(records), left[edit.path]) for edit, action, text in decided
+            (number, summary, names.get(edit.id, edit.id), action, text, next(records), left[edit.path])
+            for edit, action, text in decided
         ]
         db.executemany("INSERT INTO edit_rulings VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -54,23 +58,25 @@ def drop_unused(ledger: Ledger) -> None:
 def edit_decisions_of(ledger: Ledger, change: Change) -> tuple[EditDecision, ...]:
     query = f"SELECT action, text, record, file {_RECORDED} WHERE change = ? ORDER BY edit_rulings.rowid"
     rows = ledger.db.execute(query, (change.id,)).fetchall()
+    records = zip(rows, from_records(row["record"] for row in rows), strict=True)
+    readable = [(row, edit) for row, edit in records if edit and row["action"] in tuple(Action)]
+    together = len({edit.item_id for _, edit in readable})
     return tuple(
-        EditDecision(edit, Action(row["action"]), str(row["text"]), change, len(rows), row["file"])
-        for row, edit in zip(rows, from_records(row["record"] for row in rows), strict=True)
-        if edit and row["action"] in tuple(Action)
+        EditDecision(edit, Action(row["action"]), str(row["text"]), change, together, row["file"])
+        for row, edit in readable
     )
 
 
-def decision_on(ledger: Ledger, edit_id: str) -> EditDecision | None:
-    """The latest that is in force."""
+def decision_on(ledger: Ledger, item_id: str) -> tuple[Item, EditDecision] | None:
+    """The latest that is in force, with the edit or move that it decided."""
     query = f"SELECT max(id) {_RECORDED} WHERE edit = ? AND state = 'done' AND undone_by IS NULL"
-    number = ledger.db.execute(query, (edit_id,)).fetchone()[0]
-    past_decisions = edit_decisions_of(ledger, history.get_change(ledger, number)) if number else ()
-    is_undone = number and edit_id in history.undone_items(ledger, number)
-    past_decision = next(
-        (past_decision for past_decision in past_decisions if past_decision.edit.id == edit_id and not is_undone), None
-    )
-    return None if past_decision and withheld(ledger.root, [past_decision.edit.path]) else past_decision
+    number = ledger.db.execute(query, (item_id,)).fetchone()[0]
+    if not number or item_id in history.undone_items(ledger, number):
+        return None
+    own = [one for one in edit_decisions_of(ledger, history.get_change(ledger, number)) if one.edit.item_id == item_id]
+    if not own or withheld(ledger.root, [one.edit.path for one in own]):
+        return None
+    return items_in(one.edit for one in own)[0], own[0]
 
 
 def latest_mark(ledger: Ledger) -> str:

@@ -16,6 +16,7 @@ from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.inbox.unreviewed.files import FileReview
 from archivist.inbox.unreviewed.installs import with_installs
 from archivist.inbox.unreviewed.judging import FileHistory, history_of
+from archivist.inbox.unreviewed.pairing import with_moves
 from archivist.inbox.unreviewed.regenerated import not_regenerated
 from archivist.inbox.unreviewed.seen import Baseline, LastSeen, Seen, WorktreeRecord
 from archivist.inbox.unreviewed.steps import WORK, Step
@@ -63,7 +64,8 @@ class Scan:
         installs = with_installs(self._earlier.installs, {path: by_path[path] for path in installed}, tree.current)
         for path in old | installed:
             self._take(path, by_path.pop(path))
-        record = self._record(not_regenerated(tree.memory, self._approvals, chain(*by_path.values())))
+        edits = [*not_regenerated(tree.memory, self._approvals, chain(*by_path.values()))]
+        record = self._record(with_moves(edits, tree, self._timeline.lineage))
         return Seen(self._repo, replace(record, installs=installs))
 
     def _take(self, path: str, edits: Iterable[DirectEdit]) -> None:

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from archivist.base.errors import AlreadyDecidedError, BadInputError, OutdatedError, RefusedError
 from archivist.compare.display import quote
 from archivist.inbox.unreviewed import edit_decisions
-from archivist.inbox.unreviewed.blocks import Block, blocks_in
+from archivist.inbox.unreviewed.blocks import Block, Blocks, blocks_in, heading_level
 from archivist.inbox.unreviewed.edit import DirectEdit, edits_between, file_block
 from archivist.inbox.unreviewed.edit_decisions import Action
 from archivist.inbox.unreviewed.installs import taken_back
+from archivist.inbox.unreviewed.moves import Item, Move, items_in
 from archivist.inbox.unreviewed.placing import in_effect, reverted
 from archivist.inbox.unreviewed.reviewed import restored_around
 from archivist.inbox.unreviewed.store import SeenStore
@@ -82,10 +84,7 @@ def _plan(ledger: Ledger, store: SeenStore, choices: Sequence[Choice], read: Rea
     decided = _decided(ledger, seen.edits, [one for one in choices if one not in installs])
     if not (decided or restored):
         return None
-    by_path = defaultdict(list)
-    for one in decided:
-        by_path[one[0].path].append(one)
-    files = [plan_file(read(path), seen.edits, ones) for path, ones in by_path.items()]
+    files = plan_files(read, seen.edits, decided)
     summary = storable(_summary(decided, restored))
     if ledger.holds_lock:
         edit_decisions.record(ledger, summary, decided, files)
@@ -97,20 +96,28 @@ def _decided(ledger: Ledger, edits: Sequence[DirectEdit], choices: Sequence[Choi
     for choice in choices:
         if wanted.setdefault(choice.id, choice) != choice:
             raise BadInputError(f"Edit {quote(choice.id)} cannot be both kept and reverted.")
-    for edit_id in sorted(wanted.keys() - {edit.id for edit in edits}):
-        past_decision = edit_decisions.decision_on(ledger, edit_id) if edit_id.isascii() else None
-        if past_decision is None:
+    for edit_id in sorted(wanted.keys() - {edit.item_id for edit in edits}):
+        past = edit_decisions.decision_on(ledger, edit_id) if edit_id.isascii() else None
+        if past is None:
             raise OutdatedError(
                 f"No unreviewed edit is named {quote(edit_id)}: the file may have changed since it was shown. "
                 "Nothing was written.",
                 "Look at the edits again.",
             )
+        past_decision = past[1]
         if (past_decision.action, past_decision.text) != (wanted[edit_id].action, storable(wanted[edit_id].text)):
             by = f"by {past_decision.change.actor.name} in change {past_decision.change.id}"
             raise AlreadyDecidedError(
                 f"That edit was already {PAST[past_decision.action].lower()} {by}.", "Undo that first."
             )
-    return [(edit, wanted[edit.id].action, storable(wanted[edit.id].text)) for edit in edits if edit.id in wanted]
+    return [(edit, one.action, storable(one.text)) for edit in edits if (one := wanted.get(edit.item_id))]
+
+
+def plan_files(read: Reader, edits: Sequence[DirectEdit], decided: Sequence[_Decided]) -> list[FileChange]:
+    by_path = defaultdict(list)
+    for one in decided:
+        by_path[one[0].path].append(one)
+    return [plan_file(read(path), edits, ones) for path, ones in by_path.items()]
 
 
 def plan_file(document: Document, edits: Sequence[DirectEdit], decided: Sequence[_Decided]) -> FileChange:
@@ -122,7 +129,7 @@ def plan_file(document: Document, edits: Sequence[DirectEdit], decided: Sequence
         is_other_file = edit.is_file and edit.new and blocks and edit.new.key != file_block(path, blocks).key
         if edit.id not in places or is_other_file:
             raise OutdatedError(f"{edit.path} has changed since this edit was shown. Nothing was written.")
-        if action is Action.REWORD and (len(decided) > 1 or not edit.can_reword):
+        if action is Action.REWORD and (len(decided) > 1 or edit.move or not edit.can_reword):
             raise BadInputError("Only an entry can be reworded, and one at a time.", "Keep or revert this edit.")
     edit, action, text = decided[0]
     back = [(edit, places[edit.id]) for edit, action, _ in decided if action is Action.REVERT]
@@ -132,9 +139,19 @@ def plan_file(document: Document, edits: Sequence[DirectEdit], decided: Sequence
         return FileChange(
             path, document.data, restored_around(document, whole.data) if whole.is_remade else whole.data, whole.mode
         )
+    if blocks and any(edit.in_new_file for edit, _ in back):
+        if len(back) == len(blocks) - 1:
+            return FileChange(path, document.data, None)
+        opening = _opening(blocks)  # What stays in the file still needs it.
+        back = [(edit, block) for edit, block in back if not (edit.move and block in opening)]
     staying = places.keys() - {edit.id for edit, _ in back}
     others = [(edit, places[edit.id]) for edit in edits if edit.id in staying]
     return FileChange(path, document.data, reverted(document, back, others) if back else document.data)
+
+
+def _opening(blocks: Blocks) -> list[Block]:
+    """The front matter and the title."""
+    return [*takewhile(lambda block: block.what == "front matter" or heading_level(block) == 1, blocks[:2])]
 
 
 def _reworded(document: Document, edit: DirectEdit, block: Block | None, text: str) -> bytes:
@@ -148,7 +165,11 @@ def _reworded(document: Document, edit: DirectEdit, block: Block | None, text: s
     return apply_splices(document, [splice])
 
 
-def describe(edit: DirectEdit) -> str:
+def describe(edit: Item) -> str:
+    if isinstance(edit, Move):
+        what = quote(edit.entries[0].text) if len(edit.entries) == 1 else f"{len(edit.entries):,} entries"
+        where = f"in {edit.path}" if edit.to == edit.path else f"from {edit.path} to {edit.to}"
+        return f"the {'rewording and ' * edit.is_reworded}move of {what} {where}"
     if edit.is_file:
         return f"the new file {edit.path}" if edit.new else f"the deletion of {edit.path}"
     noun = "move of" if edit.is_move else {"ADD": "addition of", "MOD": "change to", "DEL": "deletion of"}[edit.kind]
@@ -159,8 +180,8 @@ def _summary(decided: Sequence[_Decided], restored: Sequence[FileChange]) -> str
     if restored:
         files = restored[0].path if len(restored) == 1 else f"{len(restored):,} files"
         return f"Reverted an installer's work on {files}" + (f". {_summary(decided, ())}" if decided else "")
-    if len(decided) == 1:
-        return f"{PAST[decided[0][1]]} {describe(decided[0][0])}"
-    actions = [action for _, action, _ in decided]
+    actions = [*{edit.item_id: action for edit, action, _ in decided}.values()]
+    if len(actions) == 1:
+        return f"{PAST[actions[0]]} {describe(items_in(edit for edit, _, _ in decided)[0])}"
     counts = [f"{PAST[action].lower()} {actions.count(action)}" for action in Action if action in actions]
     return f"{' and '.join(counts).capitalize()} unreviewed edits"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from archivist.inbox.unreviewed import checkout, edit_decisions
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.inbox.unreviewed.identity import birth_of, marks_of
 from archivist.inbox.unreviewed.installs import Install
+from archivist.inbox.unreviewed.moves import Item, items_in
 from archivist.inbox.unreviewed.scan import Scan
 from archivist.inbox.unreviewed.seen import Seen, WorktreeRecord
 from archivist.inbox.unreviewed.store import SeenStore
@@ -42,6 +43,10 @@ class Look:
     installs: tuple[Install, ...] = ()
 
     @property
+    def items(self) -> list[Item]:
+        return items_in(self.edits)
+
+    @property
     def notes(self) -> list[str]:
         return [f"{problem.message} It cannot be checked for unreviewed edits." for problem in self.unread]
 
@@ -56,10 +61,21 @@ def look(ledger: Ledger, store: SeenStore) -> Look:
     paths = {edit.path for edit in seen.edits} | {install.path for install in seen.installs}
     gone = {path for path in paths if not os.path.lexists(root / path)}
     shown = {*memory.by_name, *(problem.path for problem in memory.problems), *(gone - withheld_among(root, gone))}
-    edits = tuple(edit for edit in seen.edits if edit.path in shown)
+    documents = {edit.path for edit in seen.edits if edit.is_unwatched}
+    edits = tuple(_within(seen.edits, shown | (documents - withheld_among(root, documents))))
     unread = tuple(problem for problem in seen.unread if problem.path in shown)
     installs = tuple(install for install in seen.installs if install.path in shown)
     return replace(seen, edits=edits, unread=unread, memory=memory, installs=installs)
+
+
+def _within(edits: Sequence[DirectEdit], paths: Collection[str]) -> Iterator[DirectEdit]:
+    """A move with an end elsewhere falls apart into what it did here."""
+    broken = {edit.move for edit in edits if edit.path not in paths}
+    for edit in (edit for edit in edits if edit.path in paths):
+        if edit.move not in broken:
+            yield edit
+        elif not edit.is_unwatched:
+            yield replace(edit, move="")
 
 
 def clear_installs(root: Path, store: SeenStore, ids: Collection[str]) -> None:

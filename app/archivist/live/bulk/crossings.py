@@ -8,6 +8,7 @@ from dataclasses import replace
 from archivist.base.errors import ArchivistError
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.inbox.unreviewed.edit_decisions import Action
+from archivist.inbox.unreviewed.moves import Item, edits_of
 from archivist.live.bulk.deciding import gather_edits, gather_proposals
 from archivist.live.bulk.tally import Label, Tally, clashes_with
 from archivist.live.repos import Workspace
@@ -26,13 +27,13 @@ def crossings(
 ) -> dict[str, str]:
     """Why, by id, for both sides wherever accepting a proposal would reverse the keeping of an edit."""
     read = Reader(workspace.get(key).root)
-    edits, proposals = Tally[DirectEdit](), Tally[tuple[Proposal, Decision]]()
+    edits, proposals = Tally[Item](), Tally[tuple[Proposal, Decision]]()
     gather_edits(workspace, edit_names, edits, Action.KEEP)
     with workspace.ledger(key) as ledger:
         gather_proposals(ledger, read, revisions, proposals, actor, Status.ACCEPTED)
     keepers = defaultdict(list)
-    for label, edit in edits.ready.items():
-        for claim in _upheld_by(edit):
+    for label, item in edits.ready.items():
+        for claim in (claim for edit in edits_of(item) for claim in _upheld_by(edit)):
             keepers[claim].append(replace(label, text=f"keeping {label.text}"))
     others: dict[str, dict[Label, None]] = defaultdict(dict)
     for label, (proposal, _) in proposals.ready.items():

@@ -1,6 +1,5 @@
 """Deciding many of one repo's proposals, unreviewed edits or fixes."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
@@ -10,10 +9,10 @@ from archivist.audit.fixes import as_proposal, combine_fixes, sharing_entries
 from archivist.base.errors import NotFoundError, RefusedError
 from archivist.compare.display import counted
 from archivist.inbox import deciding
-from archivist.inbox.unreviewed.cards import EditCard
-from archivist.inbox.unreviewed.edit import DirectEdit
+from archivist.inbox.unreviewed.cards import Card
 from archivist.inbox.unreviewed.edit_decisions import Action
-from archivist.inbox.unreviewed.settling import PAST, Choice, plan_file, settle
+from archivist.inbox.unreviewed.moves import Item, Move
+from archivist.inbox.unreviewed.settling import PAST, Choice, plan_files, settle
 from archivist.live.bulk.tally import Label, Tally, overlapping, quoted
 from archivist.live.cards import split_id
 from archivist.live.edit_listing import edit_cards
@@ -98,40 +97,39 @@ def _why_skip_proposal(ledger: Ledger, read: Reader, proposal: Proposal, decisio
 # Keeping or reverting many unreviewed edits of one repo.
 
 
-def gather_edits(workspace: Workspace, names: Collection[str], tally: Tally[DirectEdit], action: Action) -> None:
+def gather_edits(workspace: Workspace, names: Collection[str], tally: Tally[Item], action: Action) -> None:
     """Each is judged on its own."""
     cards = edit_cards(workspace, list(names))
     for name in names:
         if card := cards.get(name):
-            tally.add(Label(name, card.edit.path, _describe_edit(card.edit)), card.edit, _why_skip_edit(card, action))
+            tally.add(Label(name, card.item.path, _describe_edit(card.item)), card.item, _why_skip_edit(card, action))
         else:
             tally.skip(Label(name, text="an edit"), "the file no longer shows it")
 
 
 def settle_edits(
-    workspace: Workspace, key: str, names: Collection[str], tally: Tally[DirectEdit], actor: Actor, *, action: Action
+    workspace: Workspace, key: str, names: Collection[str], tally: Tally[Item], actor: Actor, *, action: Action
 ) -> None:
     gather_edits(workspace, names, tally, action)
     state = workspace.get(key)
     read = Reader(state.root)
 
-    def plan(edits: list[DirectEdit]) -> None:
-        chosen, by_path = {edit.id for edit in edits}, defaultdict(list)
-        for edit in (edit for edit in state.edits if edit.id in chosen):
-            by_path[edit.path].append((edit, action, ""))
-        for path, decided in by_path.items():
-            plan_file(read(path), state.edits, decided)
+    def plan(items: list[Item]) -> None:
+        chosen = {item.id for item in items}
+        plan_files(read, state.edits, [(edit, action, "") for edit in state.edits if edit.item_id in chosen])
 
     tally.skip_clashes(plan)
     tally.carry_out(lambda edits: settle(state.root, workspace.seen, [Choice(one.id, action) for one in edits], actor))
 
 
-def _describe_edit(edit: DirectEdit) -> str:
+def _describe_edit(edit: Item) -> str:
+    if isinstance(edit, Move):
+        return f"the move of {quoted(edit.sections[0] if edit.sections else edit.entries[0].text)} to {edit.to}"
     what = "the whole file" if edit.is_file else quoted(edit.block.text)
     return what if edit.new else f"the deletion of {what}"
 
 
-def _why_skip_edit(card: EditCard, action: Action) -> str:
+def _why_skip_edit(card: Card, action: Action) -> str:
     if card.past_decision:
         return f"it was already {PAST[card.past_decision.action].lower()}"
     if action is not Action.KEEP or not card.held_back:

@@ -32,7 +32,7 @@ def pieces_of(document: Document) -> tuple[Piece, ...]:
 
 def _entries(document: Document) -> Iterator[Piece]:
     for entry in document.entries:
-        key = " ".join(entry.text.split()) if entry.kind is EntryKind.CODE else _key(entry.text)
+        key = " ".join(entry.text.split()) if entry.kind is EntryKind.CODE else key_of(entry.text)
         if key:
             yield Piece(document.path, entry.line, entry.end_line, entry.text, key, is_entry=True)
 
@@ -42,10 +42,10 @@ def _other_lines(document: Document) -> Iterator[Piece]:
     taken = {number for some in blocks for block in some for number in range(block.line, block.end_line + 1)}
     for number in range(document.front_matter_lines + 1, document.body_end + 1):
         if number not in taken and _WORD.search(text := document.lines[number - 1].strip()):
-            yield Piece(document.path, number, number, text, _key(text.strip("# ")), is_entry=False)
+            yield Piece(document.path, number, number, text, key_of(text.strip("# ")), is_entry=False)
 
 
-def _key(text: str) -> str:
+def key_of(text: str) -> str:
     """A move changes the way to a link's target, so only the target's last part counts."""
     parts, position = [], 0
     for offset, kind, written in targets_in(text):
