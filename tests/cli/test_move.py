@@ -112,7 +112,7 @@ def test_a_twin_at_the_destination_never_swallows_the_children(repo, cli):
         (RULES, "AGENTS.md:5 --to run.sh", "neither Markdown"),
         (RULES, "AGENTS.md:5 --to ../B.md", "outside"),
         (RULES, "AGENTS.md:5 --to B.md --text=", "empty"),
-        ("```\nmake\n```\n", "AGENTS.md:2 --to B.md", "code block"),
+        ("- Build:\n  ```\n  make\n  ```\n", "AGENTS.md:3 --to B.md", "code block"),
         ("> - One\n>   - Two\n", "AGENTS.md:1 --to B.md", "“Two” under “One”"),
         ("| a | b |\n|---|---|\n| 1 | 2 |\n", "AGENTS.md:3 --to B.md", "has no table"),
         (RULES, "THOUGHTS.md:5 --to AGENTS.md", "person's own note"),

@@ -281,3 +281,30 @@ def test_a_move_follows_its_section_but_a_plan_holds_only_for_its_files(reading)
     write(read.root, {"AGENTS.md": GUIDE + "2. Push it\n"})
     with pytest.raises(OutdatedError, match="“Release” has changed"):
         texts(Reader(read.root), move)
+
+
+def test_subsections_of_one_name_keep_their_parents_apart(reading):
+    read = reading(
+        "# A\n\n## Web\n\nw\n\n### Tests\n\nJest\n\n### Lint\n\nESLint\n\n## API\n\na\n\n### Tests\n\nPytest\n"
+    )
+    document, to = read("AGENTS.md"), Destination(DOC.path, title="Checks", with_parents=True)
+    drafts = [draft_section(read, section_of(document, one), to) for one in document.headings if one.level == 3]
+    assert texts(read, *drafts) == {
+        "AGENTS.md": "# A\n\n## Web\n\nw\n\n## API\n\na\n",
+        DOC.path: "# Checks\n\n## Web\n\n### Tests\n\nJest\n\n### Lint\n\nESLint\n\n## API\n\n### Tests\n\nPytest\n",
+    }
+
+
+def test_links_from_other_memory_files_follow_a_heading_unless_they_are_private(reading):
+    link = "- See [fixtures](%sAGENTS.md#fixtures) and [style](%sAGENTS.md#style)\n"
+    read = reading(api__AGENTS=link % ("../", "../"), **{"CLAUDE.local": link % ("", "")})
+    after = moved(read, "Testing")
+    assert after["api/AGENTS.md"] == "- See [fixtures](../docs/testing.md#fixtures) and [style](../AGENTS.md#style)\n"
+    assert "CLAUDE.local.md" not in after
+
+
+def test_a_copy_gives_way_to_a_pointer(reading):
+    read = reading(CLAUDE=GUIDE)
+    removal = draft_removal(read, span(read, "Release", "CLAUDE.md"), DOC.path, pointer="See docs/testing.md.")
+    after = texts(read, draft_section(read, span(read, "Release"), DOC), removal)
+    assert after["CLAUDE.md"].endswith("## Release\n\nSee docs/testing.md.\n")

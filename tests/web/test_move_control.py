@@ -1,11 +1,12 @@
 import html
 import re
+from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
 
 from archivist.base.errors import NotAllowedError
-from archivist.inbox import deciding, proposals
+from archivist.inbox import deciding, proposals, replanning
 from archivist.inbox.moving import plan_move
 from archivist.live.repos import Workspace
 from archivist.review.decisions import Decision
@@ -13,6 +14,8 @@ from archivist.review.draft import Item
 from archivist.review.queue import repo_key
 from archivist.store.changes import Status
 from archivist.web.app import Options, create_app
+from tests.inbox.test_section_moves import plan_of, queue_plan
+from tests.review.test_sections import GUIDE
 from tests.support import PERSON, RULES, read, write
 
 API = "api/AGENTS.md"
@@ -62,3 +65,28 @@ def test_its_proposer_may_withdraw_it_where_a_second_reviewer_is_required(root):
         deciding.decide({root: [Decision(token, Status.ACCEPTED)]}, PERSON)
     deciding.decide({root: [Decision(token, Status.REJECTED)]}, PERSON)
     assert (proposals.show_pending(root), read(root)) == ([], RULES)
+
+
+def test_an_outdated_plan_is_made_again_from_its_card(root, client, monkeypatch):
+    maker = SimpleNamespace(replan=lambda root, _: None)
+    monkeypatch.setattr(replanning, "service", lambda _: maker)
+    write(root, {"AGENTS.md": GUIDE})
+    proposal = queue_plan(root).proposal
+    write(root, {"AGENTS.md": GUIDE + "2. Push it\n"})
+    page = f"/proposals/{proposal.id}"
+    assert "Plan again" in client.get(page).text
+    assert "nothing left to plan" in client.post(f"{page}/replan").text
+    maker.replan = lambda root, _: plan_of(root)
+    card = client.post(f"{page}/replan").text
+    assert ("Push it" in card, "Outdated" in card) == (True, False)
+
+    posted = {"draft": plan_of(root).to_json()}
+    assert "changes one entry" in client.post(f"/repos/{repo_key(root)}/edit", data=posted).text
+    client.post(f"{page}/decide", data={"action": "reject"})
+    assert "already rejected" in client.post(f"{page}/replan").text
+
+
+def test_a_heading_that_changed_since_the_page_was_drawn_is_not_moved(root, client):
+    form = {**FORM, "line": 3, "mark": proposals.mark_of("Another heading")}
+    write(root, {"AGENTS.md": "# Rules\n\n## Style\n\n- Use tabs\n"})
+    assert client.post(f"/repos/{repo_key(root)}/move", data=form).status_code == 409

@@ -73,7 +73,8 @@ def print_record(record: Record, *, in_full: bool) -> None:
 def _item_lines(record: Record) -> list[str]:
     """The summary only counts them. Those that can be undone on their own start with their ID."""
     texts = {
-        each.token: f"{stored.status}: [{each.draft.kind}] {stored.text or each.draft.new or each.draft.old}"
+        each.token: f"{stored.status}: [{each.draft.kind}] "
+        f"{stored.text or each.draft.new or each.draft.old or each.headline}"
         for each, stored in record.decisions
     }
     lines = [

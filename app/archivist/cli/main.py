@@ -32,7 +32,7 @@ _CORE_VERBS = (
     Verb("entries", "cli.entries", "Read memory", "List the entries of every memory file"),
     Verb("context", "cli.context", "Read memory", "Show which files an agent really loads"),
     Verb("propose", "cli.proposals", "Propose", "Propose changes, for a person to decide"),
-    Verb("move", "cli.move", "Propose", "Propose moving an entry to another file"),
+    Verb("move", "cli.move", "Propose", "Propose moving an entry or a section to another file"),
     Verb("init", "cli.initialise", "Set up", "Prepare this repo for an agent that setup cannot connect"),
     Verb("install", "cli.initialise", "Set up", "Do the same for another repo, and tell its agents"),
     Verb("check", "cli.initialise", "Set up", "Say whether init has prepared this repo"),

@@ -13,11 +13,12 @@ from archivist.inbox.unreviewed.settling import PAST, describe, plan_file
 from archivist.memory.parse import parse_document
 from archivist.review import queue
 from archivist.review.bundles import load_bundle
-from archivist.review.decisions import describe_rearrangement, edit_for, edits_for
+from archivist.review.decisions import edit_for, edits_for
 from archivist.review.draft import Kind
 from archivist.review.plan import Reader, plan_edits
 from archivist.review.preview import Altered, FileDiff, diff_file, with_moves
 from archivist.review.queue import Proposal
+from archivist.review.steps import headline
 from archivist.store import history
 from archivist.store.changes import Change, ChangeSet, FileChange, Status, StoredDecision
 from archivist.store.effect import has_same_entries
@@ -55,7 +56,7 @@ def items_of(ledger: Ledger, change: Change, decided: Decided) -> tuple[ChangeIt
 
 def _describe(proposal: Proposal, stored: StoredDecision) -> str:
     if proposal.draft.is_rearrangement:
-        return describe_rearrangement(proposal.draft, stored.status)
+        return headline(proposal.draft, stored.status)
     draft = edit_for(proposal, stored.text).draft
     noun = "the move of" if proposal.draft.is_move else _NOUNS.get(draft.kind, "the change to")
     return f"{stored.status.capitalize()} {noun} {quote(draft.new or draft.old)}"

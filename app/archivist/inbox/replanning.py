@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from archivist.base.errors import ArchivistError
+from archivist.base.errors import AlreadyDecidedError, ArchivistError, NotFoundError
 from archivist.base.features import service
 from archivist.review import queue
 from archivist.review.draft import Draft, Plan
 from archivist.review.plan import Reader, StalePlanError, check_basis
 from archivist.review.queue import Proposal
+from archivist.review.session import is_untouched, lock_for_change
 from archivist.store.ledger import Ledger
 
 
@@ -31,6 +32,16 @@ def require_current(ledger: Ledger, accepted: Iterable[Proposal]) -> None:
             is_renewed = ledger.holds_lock and _renew(ledger, proposal.token, plan)
             remedy = "A fresh plan has taken its place: look at that, and accept it." if is_renewed else error.remedy
             raise StalePlanError(f"{error.message} Nothing was written.", remedy) from None
+
+
+def plan_again(root: Path, token: str) -> None:
+    """For a person who sees that a plan is outdated."""
+    with lock_for_change(root, dry_run=is_untouched(root)) as ledger:
+        proposal = queue.get_proposal(ledger, token)
+        if proposal.past_decision:
+            raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")
+        if not (proposal.draft.plan and _renew(ledger, token, proposal.draft.plan)):
+            raise NotFoundError("There is nothing left to plan for the files as they are now.", "Reject this plan.")
 
 
 def _renew(ledger: Ledger, token: str, plan: Plan) -> bool:

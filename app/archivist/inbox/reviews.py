@@ -19,12 +19,15 @@ from archivist.compare.statement import Statement
 from archivist.review import queue
 from archivist.review.aim import revision_of
 from archivist.review.bundles import bundle_planner
-from archivist.review.decisions import edits_for, is_fix, must_lose_nothing
+from archivist.review.decisions import edits_for, is_fix, must_lose_nothing, parts_of
 from archivist.review.draft import Draft, Kind
-from archivist.review.plan import Reader
+from archivist.review.plan import Edit, Reader, plan_splices
+from archivist.review.plan_losses import Cost, Rearranged
 from archivist.review.preview import Preview, preview
 from archivist.review.queue import PastDecision, Proposal
 from archivist.review.safety import require_no_loss
+from archivist.review.steps import Step, steps_of
+from archivist.review.succession import Succession
 from archivist.review.unloaded import Notice, notices
 from archivist.store.changes import Status
 from archivist.store.ledger import Ledger
@@ -38,6 +41,19 @@ class Review:
     rejected_before: PastDecision | None = None
     rejected_as: str = ""  # The wording that was rejected, where it differs.
     vetting: Vetting = field(default_factory=Vetting)
+    costs: tuple[Cost, ...] = ()  # For a move of sections or a plan, whose diffs' tokens say little.
+
+    @property
+    def steps(self) -> list[Step]:
+        return steps_of(self.proposal.draft)
+
+
+def costs_of(subject: Subject, read: Reader, draft: Draft) -> tuple[Cost, ...]:
+    if not draft.is_rearrangement:
+        return ()
+    edits = [Edit(part) for part in parts_of(draft)]
+    checkout, _ = subject.derived(safety_of).states
+    return Rearranged(checkout, Succession(read, edits, plan_splices(read, edits))).costs()
 
 
 @dataclass
@@ -72,6 +88,7 @@ class Reviewer:
             rejected_before=earlier.past_decision if earlier else None,
             rejected_as=earlier.draft.new if earlier and earlier.draft.new != proposal.draft.new else "",
             vetting=self._vet(proposal, edits[0].draft) if shown.diffs else Vetting(),
+            costs=costs_of(self._subject, self.read, proposal.draft) if shown.diffs else (),
         )
 
     def _review_records(self, proposal: Proposal) -> Review:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archivist.audit.finding import finding_json, location_json
 from archivist.base.json_types import Json
 from archivist.compare.secrets import mask
+from archivist.review.steps import steps_of
 
 if TYPE_CHECKING:  # A command that prints one form should not load the code behind all the others.
     from archivist.inbox.change_items import Record
@@ -52,7 +54,10 @@ def proposal_json(proposal: Proposal) -> Json:
         "also": [
             {"kind": each.kind, "path": each.path, "line": each.line, "old": each.old or None, "new": each.new or None}
             for each in draft.also
+            if not draft.is_rearrangement
         ],
+        "title": proposal.headline or None,
+        "steps": [asdict(step) for step in steps_of(draft)],
         "reason": draft.reason,
         "evidence": draft.evidence,
         "origin": proposal.origin,
@@ -69,6 +74,9 @@ def review_json(review: Review) -> Json:
         "state": None if review.proposal.past_decision else preview.state,
         "problem": mask(str(preview.error)) if preview.error else None,
         "tokens": preview.tokens,
+        "agents": [
+            {"agent": cost.agent, "tokens_before": cost.before, "tokens_after": cost.after} for cost in review.costs
+        ],
         "files": [diff_json(diff) for diff in preview.diffs],
         "superseded_by": review.proposal.superseded_by or None,
         "rejected_before": _decision_json(review.rejected_before),

@@ -30,7 +30,7 @@ class Filter:
         if self.kind not in ("", draft.kind):
             return False
         fields = (state.name, draft.path, draft.section, draft.old, draft.new, draft.reason, proposal.origin)
-        return has_words(fields, self.words)
+        return has_words((*fields, proposal.headline), self.words)
 
 
 @dataclass(frozen=True)

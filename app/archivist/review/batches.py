@@ -12,7 +12,7 @@ from archivist.compare.display import shown
 from archivist.memory.withholding import is_withholding, lifted
 from archivist.review import queue
 from archivist.review.aim import Targets, aim
-from archivist.review.decisions import and_more, describe_rearrangement, edit_for, parts_of
+from archivist.review.decisions import and_more, edit_for, parts_of
 from archivist.review.draft import Draft, Item, Kind, digest
 from archivist.review.grammar import format_item
 from archivist.review.intake import passed_over
@@ -21,6 +21,7 @@ from archivist.review.patches import MIRROR_HEADER, PATCH_FILE, Patch, known_bat
 from archivist.review.plan import Edit, Reader, plan_splices
 from archivist.review.queue import Proposal
 from archivist.review.splice import Splice
+from archivist.review.steps import headline
 from archivist.store.changes import Status
 from archivist.store.folder import own_path, write_own
 from archivist.store.ledger import Ledger
@@ -136,7 +137,7 @@ def _mirrored(number: int, draft: Draft) -> str:
 def _line_beyond_grammar(draft: Draft) -> str:
     """Empty unless the draft is a move, a plan or a fix of several entries, of which an item could hold only a part."""
     if draft.is_rearrangement:
-        return " ".join(f"{_PLAN_TAG} {draft.fingerprint} {describe_rearrangement(draft)}".split())
+        return " ".join(f"{_PLAN_TAG} {draft.fingerprint} {headline(draft)}".split())
     if draft.also:
         return " ".join(f"{_FIX_TAG} {draft.fingerprint} {address(draft)}, {and_more(draft)}".split())
     return mirror_line(draft) if draft.is_move else ""

@@ -14,6 +14,7 @@ from archivist.review.locate import find_entry
 from archivist.review.moves import check_apart, describe_move, halves
 from archivist.review.plan import Edit, Reader, plan_edits, plan_splices
 from archivist.review.queue import Proposal
+from archivist.review.steps import headline
 from archivist.review.succession import Succession
 from archivist.store.changes import ChangeSet, Status, StoredDecision
 
@@ -197,7 +198,7 @@ def _summary(pairs: Sequence[tuple[Proposal, Decision]], writes: bool) -> str:
     if draft.kind is Kind.RECORDS and decision.status is Status.ACCEPTED:
         return draft.new
     if draft.is_rearrangement:
-        return describe_rearrangement(draft, decision.status)
+        return headline(draft, decision.status)
     if draft.is_move and decision.status is Status.ACCEPTED:
         return f"Moved {describe_move(replace(draft, new=decision.text or draft.new))}"
     if draft.is_move:
@@ -212,23 +213,6 @@ def _summary(pairs: Sequence[tuple[Proposal, Decision]], writes: bool) -> str:
     if draft.kind is Kind.CONFLICT:
         return f"Kept {quote(draft.old, 50)} over {quote(draft.new, 50)}"
     return f"Rejected {'deleting ' if draft.kind is Kind.DEL else ''}{quote(draft.new or draft.old)}"
-
-
-def describe_rearrangement(draft: Draft, status: Status = Status.PENDING) -> str:
-    """What a SECTION or a PLAN asks for or, with a status, what became of it."""
-    transfer = draft.transfer
-    places = " and ".join(" > ".join(filter(None, (one.path, one.section))) for one in transfer.to)
-    if draft.plan:
-        return draft.plan.title if status is Status.PENDING else f"{status.capitalize()} “{draft.plan.title}”"
-    if transfer.span is None:
-        verbs, rest = ("Add", "Added", "adding"), f"{quote(' '.join(transfer.lines))} to {places}"
-    elif transfer.to:
-        verbs, rest = ("Move", "Moved", "moving"), f"{quote(transfer.span.title)} from {draft.path} to {places}"
-    else:
-        heir = f", since {transfer.heir} has it" if transfer.heir else ""
-        verbs, rest = ("Remove", "Removed", "removing"), f"{quote(transfer.span.title)} from {draft.path}{heir}"
-    verb = {Status.PENDING: verbs[0], Status.ACCEPTED: verbs[1]}.get(status, f"Rejected {verbs[2]}")
-    return f"{verb} {rest}"
 
 
 def and_more(draft: Draft) -> str:

@@ -65,6 +65,7 @@ class Destination:
     section: str = ""  # The heading to go under, which is made if it is missing.
     front_matter: tuple[str, ...] = ()  # Without its fences. Like the title, it is only for a new file.
     title: str = ""
+    with_parents: bool = False  # A subsection goes under copies of the headings above it.
     after: int | None = None  # For new lines that go exactly as they are below this line.
 
 

@@ -27,7 +27,7 @@ def draft_move(
 ) -> Draft:
     """The move of `entry` to `path`, which is refused now if it could not be accepted now."""
     if entry.kind is EntryKind.CODE:
-        raise RefusedError(f"{quote(entry.text)} is a code block, which cannot be moved alone.", "Move it by hand.")
+        raise RefusedError(f"{quote(entry.text)} is a code block in a list or a quote.", "Move what holds it.")
     if not path.strip():
         raise BadInputError("No file is given to move it to.", "Name one, such as AGENTS.md.")
     check_length(reason, "The reason")

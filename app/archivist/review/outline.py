@@ -69,13 +69,16 @@ class Outline:
     def add_span(self, destination: Destination, span: Span) -> None:
         self._note(destination)
         source, heading = span.document, span.heading
-        parent = self._named(destination.section)
+        parent, is_aimed = self._named(destination.section), bool(destination.section)
+        if heading and destination.with_parents:
+            for above in reversed([one for one in _ancestors(source, heading) if one is not title_of(source)]):
+                parent, is_aimed = self._node_for(parent, source, above, is_aimed), True
         if span.kind is SpanKind.SECTION and heading:
-            self._add_section(parent, source, heading, bool(destination.section))
+            self._add_section(parent, source, heading, is_aimed)
             return
         is_topic = heading is not title_of(source)
         if heading and is_topic and (span.kind is SpanKind.BODY or not destination.section):
-            parent = self._node_for(parent, source, heading, bool(destination.section))
+            parent = self._node_for(parent, source, heading, is_aimed)
         parent.body.append(Chunk(source, span.line, span.end_line))
 
     def _note(self, destination: Destination) -> None:

@@ -8,6 +8,7 @@ from archivist.memory.delivery.leads import leads
 from archivist.memory.delivery.losses import lost, starts
 from archivist.memory.delivery.pieces import Piece
 from archivist.memory.delivery.state import State
+from archivist.memory.loading.result import AGENT_NAMES
 from archivist.review.spans import Span, find_span
 from archivist.review.succession import Succession
 
@@ -22,6 +23,19 @@ class Unreachable:
 
 
 @dataclass(frozen=True)
+class Cost:
+    """The tokens that an agent loads at the start of every chat."""
+
+    agent: str
+    before: int
+    after: int
+
+    def __str__(self) -> str:
+        change = f" → {self.after:,}" if self.after != self.before else ""
+        return f"{AGENT_NAMES[self.agent]} {self.before:,}{change}"
+
+
+@dataclass(frozen=True)
 class Rearranged:
     before: State
     change: Succession
@@ -29,6 +43,10 @@ class Rearranged:
     @cached_property
     def after(self) -> State:
         return self.before.after(self.change.files)
+
+    def costs(self) -> tuple[Cost, ...]:
+        agents = (agent for agent in AGENT_NAMES if agent in self.before.agents | self.after.agents)
+        return tuple(Cost(one, self.before.context(one).tokens, self.after.context(one).tokens) for one in agents)
 
     def unreachable(self) -> Iterator[Unreachable]:
         for agent, pieces in lost(self.before, self.after).items():

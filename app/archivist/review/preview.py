@@ -1,7 +1,7 @@
 """A preview is the plan without the write."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +9,7 @@ from functools import cached_property
 from archivist.base.encoding import decode
 from archivist.base.errors import ArchivistError, OutdatedError
 from archivist.compare.diff import Hunk, diff_texts, shifted
+from archivist.compare.display import counted
 from archivist.memory.document import Document, Entry, estimate_tokens
 from archivist.memory.generators import how_to_regenerate
 from archivist.memory.lesson_file import stamp_of
@@ -19,6 +20,8 @@ from archivist.review.splice import Splice, try_splices
 from archivist.store.changes import FileChange
 
 _FAR_LINES = 50
+_FEW_LINES = 60
+_SIGNS = {"+": "added", "-": "removed"}
 
 _FEW_FILES = 6
 _QUICK_BYTES = 100_000
@@ -34,6 +37,11 @@ class FileDiff:
     moved_from: str = ""
 
     @property
+    def tally(self) -> str:
+        signs = Counter[str](line.sign for hunk in self.hunks for line in hunk)
+        return ", ".join(f"{counted(signs[sign], 'line')} {word}" for sign, word in _SIGNS.items() if signs[sign])
+
+    @property
     def regenerate(self) -> str:
         return how_to_regenerate(self.path)
 
@@ -47,6 +55,11 @@ class Preview:
     @property
     def tokens(self) -> int:
         return sum(diff.tokens for diff in self.diffs)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether its diffs can be read at a glance."""
+        return sum(len(hunk) for diff in self.diffs for hunk in diff.hunks) <= _FEW_LINES
 
     @property
     def state(self) -> str:

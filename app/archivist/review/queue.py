@@ -13,6 +13,7 @@ from archivist.base.git_folders import in_charge_of, worktree_name
 from archivist.memory.sharing import withheld_among
 from archivist.memory.withholding import is_withholding
 from archivist.review.draft import Draft, Kind, digest
+from archivist.review.steps import headline
 from archivist.store.changes import Actor, Channel, Status, now
 from archivist.store.ledger import Ledger, gone, nonsense_in
 
@@ -40,6 +41,11 @@ class Proposal:
     status: Status
     past_decision: PastDecision | None
     superseded_by: str | None = None  # The batch whose rewritten list replaced it.
+
+    @property
+    def headline(self) -> str:
+        """Of a move of sections or a plan, which has no text to stand for it."""
+        return headline(self.draft)
 
     @property
     def id(self) -> str:

@@ -1,14 +1,19 @@
 """Drafting the move of whole sections, and plans of many such moves."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from urllib.parse import unquote
 
 import yaml
 
 from archivist.base.encoding import strip_ending
 from archivist.base.errors import BadInputError, RefusedError
 from archivist.compare.display import quote
+from archivist.compare.secrets import mask
+from archivist.memory.discovery import discover
+from archivist.memory.links import body_links, split_target
 from archivist.memory.paths import existing_spelling, real_path
 from archivist.memory.scopes import rule_home
 from archivist.memory.sharing import private_among
@@ -17,6 +22,7 @@ from archivist.review.draft import Destination, Draft, Kind, Plan, Transfer, che
 from archivist.review.front_matter import scope_fields
 from archivist.review.grammar import section_name
 from archivist.review.plan import Edit, Reader, plan_edits, state_of_file
+from archivist.review.section_links import Anchor, slugs
 from archivist.review.spans import Span, check_movable, pin_of
 from archivist.review.splice import shapes_of_lines
 from archivist.review.wording import check_harmless, check_one_line, checked_lines
@@ -33,13 +39,14 @@ def draft_section(read: Reader, span: Span, *destinations: Destination, pointer:
             f"{span.path} is private and {shared} is not, so a whole section does not move there.",
             "Move its entries one by one.",
         )
-    return _draft(span.path, Transfer(pin_of(span), to, _pointer(pointer)), reason)
+    return _draft(span.path, Transfer(pin_of(span), to, _pointer(pointer), linked_from=_linking_to(read, span)), reason)
 
 
-def draft_removal(read: Reader, span: Span, heir: str = "", reason: str = "") -> Draft:
+def draft_removal(read: Reader, span: Span, heir: str = "", reason: str = "", pointer: str = "") -> Draft:
     """`heir` is the file that says the same. With none, the text is meant to go."""
     check_movable(span)
-    return _draft(span.path, Transfer(pin_of(span), heir=heir and read(heir).path), reason)
+    transfer = Transfer(pin_of(span), lines=_pointer(pointer), heir=heir and read(heir).path)
+    return _draft(span.path, replace(transfer, linked_from=_linking_to(read, span)), reason)
 
 
 def draft_lines(
@@ -75,6 +82,23 @@ def _pointer(text: str) -> tuple[str, ...]:
     if titles or len(shapes) != 1 or not shapes[0].text:
         raise RefusedError(f"{quote(line)} would not be read as one plain line.", "Write the pointer as a sentence.")
     return (line,)
+
+
+def _linking_to(read: Reader, span: Span) -> tuple[str, ...]:
+    """The other memory files with a link to one of its headings. A person's private files are left alone."""
+    headings = span.document.headings
+    named = zip(headings, slugs(heading.title for heading in headings), strict=True)
+    anchors = [(span.path, slug) for heading, slug in named if span.line <= heading.line <= span.end_line]
+    linking = {path for anchor in anchors for path in read.derived(_anchor_links).get(anchor, ())}
+    return tuple(sorted(path for path in linking - {span.path} if not _is_private(read, path)))
+
+
+def _anchor_links(read: Reader) -> dict[Anchor, list[str]]:
+    found = defaultdict(list)
+    for file in discover(read.root).files:
+        for link in body_links(file.document) if "#" in file.document.text and not file.origin else ():
+            found[link.path, unquote(split_target(link.written)[1][1:]).lower()].append(file.path)
+    return found
 
 
 def _is_private(read: Reader, path: str) -> bool:
@@ -118,7 +142,9 @@ def as_plan(
     parts = [replace(each, also=()) for draft in drafts for each in draft.with_also]
     paths = sorted({*basis, *(path for draft in parts for path in draft.paths)})
     states = tuple((path, state_of_file(read, path)) for path in paths)
-    head = Draft(Kind.PLAN, parts[0].path, reason=reason, plan=Plan(title, states, maker, json.dumps(options or {})))
+    head = Draft(
+        Kind.PLAN, parts[0].path, reason=reason, plan=Plan(mask(title), states, maker, json.dumps(options or {}))
+    )
     plan = together([head, *parts]).masked()
     planned_files(read, plan)
     return plan

@@ -135,6 +135,8 @@ def _posted_draft(
         posted = replace(_DRAFT.validate_json(draft), new=text)
     except ValidationError:
         raise BadInputError("The form is damaged.", "Reload the page.") from None
+    if any(each.is_rearrangement for each in posted.with_also):
+        raise BadInputError("This form changes one entry.", "Choose Move to move a section.")
     if posted.kind is Kind.ADD and posted.pin is None:
         return aim(Targets(Reader(visit.repo(key).root)), [replace(posted, section=section.strip())])
     return posted

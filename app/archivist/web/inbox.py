@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Header, Query
 from fastapi.responses import HTMLResponse
 
 from archivist.base.errors import ArchivistError
-from archivist.inbox import deciding, log, proposals
+from archivist.inbox import deciding, log, proposals, replanning
 from archivist.live import listing
 from archivist.live.cards import find_proposal, review_many, review_one, split_id
 from archivist.live.edit_listing import edit_cards, list_edits
@@ -124,6 +124,17 @@ def preview(visit: Visiting, proposal_id: str, text: Field = "") -> HTMLResponse
 def undo(visit: Visiting, proposal_id: str, change: Annotated[int, Form()]) -> HTMLResponse:
     root = visit.repo(split_id(proposal_id)[0]).root
     visit.wrote(log.undo(root, change, visit.actor(root)))
+    return _card(visit, proposal_id)
+
+
+@router.post("/proposals/{proposal_id}/replan")
+@needs(Need.REVIEW)
+def replan(visit: Visiting, proposal_id: str) -> HTMLResponse:
+    key, token = split_id(proposal_id)
+    try:
+        replanning.plan_again(visit.repo(key).root, token)
+    except ArchivistError as error:
+        return _card(visit, proposal_id, error)
     return _card(visit, proposal_id)
 
 

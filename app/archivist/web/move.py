@@ -26,6 +26,8 @@ class MoveForm(BaseModel):
     to: str = ""
     section: str = ""
     text: str = ""
+    pointer: str = ""
+    description: str = ""
     reason: str = ""
 
 
@@ -36,12 +38,20 @@ Posted = Annotated[MoveForm, Form()]
 @needs(Need.PROPOSE)
 def move_form(visit: Visiting, key: str, path: str, line: int, mark: str) -> HTMLResponse:
     repo = visit.workspace.scanned(key)
-    document, entry = moving.entry_at(Reader(repo.root), path, line, mark)
-    return visit.render("parts/move.html", repo=repo, path=document.path, line=line, mark=mark, text=mask(entry.text))
+    read = Reader(repo.root)
+    if span := moving.span_at(read, path, line, mark):
+        return visit.render("parts/move.html", repo=repo, path=span.path, line=line, mark=mark, span=span)
+    document, entry = moving.entry_at(read, path, line, mark)
+    return visit.render(
+        "parts/move.html", repo=repo, path=document.path, line=line, mark=mark, span=None, text=mask(entry.text)
+    )
 
 
 def _draft(visit: Visit, key: str, form: MoveForm) -> Draft:
     root = visit.repo(key).root
+    read = Reader(root)
+    if span := moving.span_at(read, form.path, form.line, form.mark):
+        return moving.plan_span_move(read, span, form.to, form.section, form.pointer, form.description, form.reason)
     return moving.plan_move(root, form.path, form.line, form.to, form.section, form.text, form.reason, mark=form.mark)
 
 
@@ -53,8 +63,9 @@ def preview_move(visit: Visiting, key: str, form: Posted) -> HTMLResponse:
         draft = _draft(visit, key, form)
     except ArchivistError as error:
         return visit.render("parts/preview.html", preview=Preview(error=error))
-    preview, vetted = moving.preview_move(root, visit.workspace.subject(key), draft)
-    return visit.render("parts/vetted_preview.html", key=key, preview=preview, vetted=vetted)
+    preview, vetted, costs = moving.preview_move(root, visit.workspace.subject(key), draft)
+    template = "parts/section_preview.html" if draft.is_rearrangement else "parts/vetted_preview.html"
+    return visit.render(template, key=key, preview=preview, vetted=vetted, costs=costs)
 
 
 @router.post("/repos/{key}/move")

@@ -17,6 +17,7 @@ from archivist.review.draft import Draft, Kind
 from archivist.review.locate import find_entry, loose
 from archivist.review.plan import Reader
 from archivist.review.queue import Proposal
+from archivist.review.spans import find_span
 from archivist.store.changes import Actor, Status
 
 _Claim = tuple[str, str, Hashable]  # A path, what is to hold there, and of which line or text.
@@ -58,6 +59,9 @@ def _broken_by(read: Reader, draft: Draft) -> Iterator[_Claim]:
         return
     with suppress(ArchivistError):  # Planning reports it.
         document = read(draft.path)
+        if pin := draft.transfer.span:
+            span = find_span(document, pin)
+            yield from ((document.path, "stays", line) for line in (None, *range(span.line, span.end_line + 1)))
         if draft.old:
             entry = find_entry(document, draft)
             last = entry.block_end if draft.kind is Kind.DEL else entry.end_line

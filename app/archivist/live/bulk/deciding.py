@@ -77,7 +77,7 @@ def gather_proposals(
 
 def _label(proposal: Proposal) -> Label:
     draft = proposal.draft
-    text = quoted(draft.new or draft.old)
+    text = quoted(draft.new or draft.old or proposal.headline)
     return Label(proposal.id, draft.path, f"the deletion of {text}" if draft.kind is Kind.DEL else text)
 
 

@@ -46,6 +46,9 @@ def _print_batch(batch: str, reviews: Sequence[Review]) -> None:
 
 def _print_review(review: Review) -> None:
     proposal, draft = review.proposal, review.proposal.draft
+    if draft.is_rearrangement:
+        _print_rearrangement(review)
+        return
     label, colour = ("MOVE", "magenta") if draft.is_move else (draft.kind, _KIND_COLOURS.get(draft.kind, "cyan"))
     kind = styled(f"{proposal.number}. {label}", colour, bold=True)
     is_records = draft.kind is Kind.RECORDS
@@ -63,6 +66,28 @@ def _print_review(review: Review) -> None:
         _note("Reason", draft.reason)
     if draft.evidence:
         _note("Under review" if is_records else "Evidence", draft.evidence)
+    _print_state(review)
+
+
+def _print_rearrangement(review: Review) -> None:
+    proposal, draft, preview = review.proposal, review.proposal.draft, review.preview
+    write(f"{styled(f'{proposal.number}. {draft.kind}', 'magenta', bold=True)}  {styled(proposal.headline)}")
+    for step in review.steps:
+        if draft.plan:
+            size = f" (about {counted(step.tokens, 'token')})" if step.tokens else ""
+            write(f"{INDENT}- {styled(f'{step.verb} {step.what} {step.where}')}{styled(size, dim=True)}")
+        for note in filter(None, (draft.plan and step.reason, step.pointer and f"In its place: {step.pointer}")):
+            say(f"{INDENT}{'  ' * bool(draft.plan)}{note}", dim=True)
+    if preview.is_short:
+        print_diffs(preview.diffs)
+    else:
+        for diff in preview.diffs:
+            _note(diff.path + " (new file)" * diff.created, diff.tally)
+        say(f"{INDENT}To see the diffs: {command_line(f'apply {proposal.number} --dry-run', proposal.batch)}", dim=True)
+    if review.costs:
+        _note("Tokens in every chat", "; ".join(map(str, review.costs)))
+    if draft.reason:
+        _note("Reason", draft.reason)
     _print_state(review)
 
 

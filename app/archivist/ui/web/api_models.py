@@ -35,6 +35,24 @@ class Location(BaseModel):
     text: str
 
 
+class Step(BaseModel):
+    verb: Literal["Move", "Remove", "Add", "Change"]
+    what: str
+    path: str
+    line: int | None
+    to: list[str]
+    tokens: int
+    pointer: str
+    heir: str
+    reason: str
+
+
+class AgentCost(BaseModel):
+    agent: str
+    tokens_before: int
+    tokens_after: int
+
+
 class Proposal(BaseModel):
     id: str = Field(description="Unique across repos.")
     repo: str = Field(description="The repo's absolute path.")
@@ -47,6 +65,8 @@ class Proposal(BaseModel):
     old: str | None
     new: str | None
     other: Location | None = Field(description="The second entry of a merge, or of a conflict between two entries.")
+    title: str | None = Field(description="What a SECTION or a PLAN asks for, in one line.")
+    steps: list[Step] = Field(description="The moves of a SECTION or a PLAN.")
     reason: str
     evidence: str
     origin: str
@@ -77,6 +97,7 @@ class ReviewedProposal(Proposal):
     state: Literal["ready", "unchanged", "outdated", "refused"] | None = Field(description="Null once decided.")
     problem: str | None
     tokens: int = Field(description="The estimated change in the file's token cost.")
+    agents: list[AgentCost] = Field(description="For a SECTION or a PLAN, what each agent loads in every chat.")
     files: list[FileDiff]
     rejected_before: Ruling | None
     findings: list[Finding] = Field(description="What the audit would say of the entry, were it accepted.")

@@ -36,7 +36,7 @@ LIST_CHARACTERS = 16_000
 TEXT_CHARACTERS = 2000
 NESTED_ITEMS = 25
 _PROPOSAL_FIELDS = (
-    *("batch", "number", "kind", "path", "section", "old", "new", "other", "reason", "evidence"),
+    *("batch", "number", "kind", "path", "section", "old", "new", "other", "title", "reason", "evidence"),
     *("status", "decision", "state", "problem", "superseded_by", "rejected_before", "findings"),
 )
 

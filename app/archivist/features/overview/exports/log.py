@@ -86,6 +86,6 @@ def _change_json(ledger: Ledger, record: Record) -> Json:
     form = record_json(record)
     for item, (proposal, _) in zip(form["proposals"], record.decisions, strict=True):
         draft = proposal.draft
-        item.update(kind=draft.kind, path=draft.path, old=draft.old or None, new=draft.new or None)
+        item.update(kind=draft.kind, path=draft.path, old=draft.old or None, new=draft.new or proposal.headline or None)
         item.update(origin=proposal.origin, proposers=queue.proposers(ledger, proposal.token))
     return form
