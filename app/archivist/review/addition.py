@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count, pairwise, repeat, takewhile
 
 from archivist.base.errors import RefusedError
@@ -180,6 +181,7 @@ def title_for_new_file(path: str) -> Splice:
     return Splice(0, 0, (f"# {title}",), headings=(title,), blank_below=True)
 
 
+@lru_cache(maxsize=32)
 def section_level(document: Document) -> int:
     """The level of the file's main sections, which is not that of a lone title."""
     levels = Counter(heading.level for heading in document.headings)

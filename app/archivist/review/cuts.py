@@ -6,14 +6,14 @@ from archivist.memory.document import Document, Heading
 from archivist.review.draft import SpanKind
 from archivist.review.outline import title_of
 from archivist.review.removal import keeping_neighbours_apart
-from archivist.review.spans import Span, body_of, is_filler, section_of
+from archivist.review.spans import Span, body_of, heading_above, is_filler, section_of
 from archivist.review.splice import Splice, shapes_of_lines
 
 
 class Cuts:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.spans: list[Span] = []
+        self.spans: dict[int, Span] = {}  # By each of their lines.
         self.lines: set[int] = set()  # All that go, counted from 1.
         self._moved: set[int] = set()
         self._bare: set[int] = set()  # Those that nothing replaces.
@@ -24,7 +24,7 @@ class Cuts:
         heading = span.heading
         first = heading.end_line + 1 if pointer and heading and span.kind is SpanKind.SECTION else span.line
         lines = range(first, span.end_line + 1)
-        self.spans.append(span)
+        self.spans.update(dict.fromkeys(range(span.line, span.end_line + 1), span))
         self.lines.update(lines)
         self._moved.update(lines if is_moved else ())
         if span.kind is SpanKind.LINES:
@@ -34,9 +34,6 @@ class Cuts:
             self._replacements.append(Splice(first - 1, span.end_line, pointer, (*shapes,), (*titles,), True, True))
         else:
             self._bare.update(lines)
-
-    def span_at(self, line: int) -> Span | None:
-        return next((span for span in self.spans if span.line <= line <= span.end_line), None)
 
     def drop_emptied(self, filled: Collection[Heading | None]) -> None:
         """Take along each heading that is left with nothing under it. `filled` are those that get text."""
@@ -75,7 +72,7 @@ class Cuts:
         if below == len(document.lines):
             return Splice(above, below)
         # The gap that parts two sections is the one below, unless a whole section goes.
-        is_section = any(heading.line == first for heading in document.headings)
+        is_section = (heading := heading_above(document, first)) and heading.line == first
         if not above or (first - 1 > above and (is_section or below - last <= first - 1 - above)):
             return Splice(first - 1, below)
         return Splice(above, last) if below > last else Splice(first - 1, last)

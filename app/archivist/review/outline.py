@@ -1,9 +1,9 @@
 """Where moved text goes in the outline of the file that gets it, and at which heading level."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from archivist.base.errors import AmbiguousError
 from archivist.compare.display import quote
@@ -12,21 +12,12 @@ from archivist.memory.kinds import FileKind, kind_of
 from archivist.review.addition import section_level
 from archivist.review.draft import Destination, SpanKind
 from archivist.review.locate import headings_named, loose
-from archivist.review.spans import Span, body_of, section_of
+from archivist.review.spans import Span, ancestors, body_of, lines_between, section_of
 
 Spot = tuple[str, int]  # A file and one of its lines, before the change.
 
 
-@dataclass(frozen=True)
-class Chunk:
-    """Lines that are taken from a file."""
-
-    document: Document
-    line: int
-    end_line: int
-
-
-Text = Chunk | tuple[str, ...]  # Or else new lines.
+Text = Span | tuple[str, ...]  # Or else new lines.
 
 
 @dataclass(eq=False)
@@ -36,7 +27,7 @@ class Node:
     title: str
     level: int
     existing: Heading | None = None
-    head: Chunk | None = None  # The heading that it is made from, and the text that comes along.
+    head: Span | None = None  # The heading that it is made from, and the text that comes along.
     stands_for: list[Spot] = field(default_factory=list)  # The headings that were moved or merged into it.
     body: list[Text] = field(default_factory=list)
     children: "list[Node]" = field(default_factory=list)  # Only new ones.
@@ -61,6 +52,8 @@ class Outline:
         self.top: list[Text] = []
         self.root = Node("", section_level(document) - 1, title_of(document))
         self._existing: dict[Heading, Node] = {}
+        self._arrived: dict[Spot, Node] = {}
+        self._by_name: dict[Node, dict[str, list[Node]]] = {}
 
     def add_lines(self, destination: Destination, lines: tuple[str, ...], at_top: bool) -> None:
         self._note(destination)
@@ -71,7 +64,7 @@ class Outline:
         source, heading = span.document, span.heading
         parent, is_aimed = self._named(destination.section), bool(destination.section)
         if heading and destination.with_parents:
-            for above in reversed([one for one in _ancestors(source, heading) if one is not title_of(source)]):
+            for above in reversed([one for one in ancestors(source, heading) if one is not title_of(source)]):
                 parent, is_aimed = self._node_for(parent, source, above, is_aimed), True
         if span.kind is SpanKind.SECTION and heading:
             self._add_section(parent, source, heading, is_aimed)
@@ -79,7 +72,7 @@ class Outline:
         is_topic = heading is not title_of(source)
         if heading and is_topic and (span.kind is SpanKind.BODY or not destination.section):
             parent = self._node_for(parent, source, heading, is_aimed)
-        parent.body.append(Chunk(source, span.line, span.end_line))
+        parent.body.append(lines_between(source, span.line, span.end_line))
 
     def _note(self, destination: Destination) -> None:
         if self.document.data is None:
@@ -98,80 +91,79 @@ class Outline:
             return self._node_at(named[0])
         if self.root.title and _same(self.root.title, section):
             return self.root
-        node = next((node for node in self.root.walk() if _same(node.title, section)), None)
-        return node or self._append(self.root, Node(section, self.root.level + 1))
+        made = self._children(self.root)[_name(section)]
+        return made[0] if made else self._append(self.root, Node(section, self.root.level + 1))
 
     def _node_at(self, heading: Heading) -> Node:
         if heading is self.root.existing:
             return self.root
         return self._existing.setdefault(heading, Node(heading.title, heading.level, heading))
 
-    @staticmethod
-    def _append(parent: Node, node: Node) -> Node:
+    def _append(self, parent: Node, node: Node) -> Node:
+        self._children(parent)[_name(node.title)].append(node)
         parent.children.append(node)
         return node
 
     def _add_section(self, parent: Node, source: Document, heading: Heading, is_aimed: bool) -> None:
-        end = section_of(source, heading).end_line
-        later = source.headings[source.headings.index(heading) :]
         above: list[tuple[Heading, Node]] = []
-        for each in takewhile(lambda other: other.line <= end, later):
+        for each in section_of(source, heading).headings:
             above = [pair for pair in above if pair[0].level < each.level]
             if above:
                 node = self._child(above[-1][1], source, each, may_merge=True)
             else:
                 node = self._node_for(parent, source, each, is_aimed)
             if body := body_of(source, each):
-                if node.head == Chunk(source, each.line, each.end_line) and not node.body:
-                    node.head = Chunk(source, each.line, body.end_line)  # With the spacing that it had.
+                if node.head == lines_between(source, each.line, each.end_line) and not node.body:
+                    node.head = lines_between(source, each.line, body.end_line)  # With the spacing that it had.
                 else:
-                    node.body.append(Chunk(source, body.line, body.end_line))
+                    node.body.append(lines_between(source, body.line, body.end_line))
             above.append((each, node))
 
     def _node_for(self, parent: Node, source: Document, heading: Heading, is_aimed: bool) -> Node:
         """The section that stands for this heading here. One that is aimed has had its parent named."""
-        spot = (source.path, heading.line)
         is_first_title = heading is title_of(source) and self.document.data is None and not self.root.title
         if is_first_title and not is_aimed:
-            self.root.title, self.root.head = heading.title, Chunk(source, heading.line, heading.end_line)
+            self.root.title, self.root.head = heading.title, lines_between(source, heading.line, heading.end_line)
         if (parent is not self.root or parent.title) and _same(parent.title, heading.title):
-            parent.stands_for.append(spot)
-            return parent
+            return self._standing_for(parent, source, heading)
         if is_aimed:
             return self._child(parent, source, heading, may_merge=True)
-        nodes = [node for top in (self.root, *self._existing.values()) for node in top.walk()]
-        arrived = {spot: node for node in nodes for spot in node.stands_for}
-        if spot in arrived:
-            return arrived[spot]
-        for ancestor in _ancestors(source, heading):
-            if node := arrived.get((source.path, ancestor.line)):
+        if node := self._arrived.get((source.path, heading.line)):
+            return node
+        for ancestor in ancestors(source, heading):
+            if node := self._arrived.get((source.path, ancestor.line)):
                 return self._child(node, source, heading, may_merge=True)
         # "Frontend > Testing" and "Backend > Testing" are different sections.
         return self._child(parent, source, heading, may_merge=heading.level <= section_level(source))
 
     def _child(self, parent: Node, source: Document, heading: Heading, may_merge: bool) -> Node:
-        twins = (node for node in self._children(parent) if _same(node.title, heading.title))
+        twins = self._children(parent)[_name(heading.title)] if may_merge else []
         # Two equal headings of one file stay two.
         apart = (node for node in twins if all(at[0] != source.path or at[1] == heading.line for at in node.stands_for))
-        node = next(apart, None) if may_merge else None
+        node = next(apart, None)
         if node is None:
-            node = Node(heading.title, parent.level + 1, head=Chunk(source, heading.line, heading.end_line))
+            node = Node(heading.title, parent.level + 1, head=lines_between(source, heading.line, heading.end_line))
             self._append(parent, node)
-        node.stands_for.append((source.path, heading.line))
+        return self._standing_for(node, source, heading)
+
+    def _standing_for(self, node: Node, source: Document, heading: Heading) -> Node:
+        if (spot := (source.path, heading.line)) not in node.stands_for:
+            node.stands_for.append(spot)
+            self._arrived[spot] = node
         return node
 
-    def _children(self, parent: Node) -> list[Node]:
-        if parent is self.root:
-            old = [heading for heading in self.document.headings if heading.level == parent.level + 1]
-        elif parent.existing:
-            inside = range(parent.existing.line, section_of(self.document, parent.existing).end_line + 1)
-            depth = len(parent.existing.trail) + 1
-            old = [
-                heading for heading in self.document.headings if heading.line in inside and len(heading.trail) == depth
-            ]
-        else:
-            old = []
-        return [*map(self._node_at, old), *parent.children]
+    def _children(self, parent: Node) -> dict[str, list[Node]]:
+        """By name, the file's own and the new ones."""
+        if parent not in self._by_name:
+            document, old = self.document, list[Heading]()
+            if parent is self.root:
+                old = [heading for heading in document.headings if heading.level == parent.level + 1]
+            elif top := parent.existing:
+                old = [one for one in section_of(document, top).headings if len(one.trail) == len(top.trail) + 1]
+            self._by_name[parent] = defaultdict(list)
+            for heading in old:
+                self._by_name[parent][_name(heading.title)].append(self._node_at(heading))
+        return self._by_name[parent]
 
     def merged(self) -> dict[Heading, list[Spot]]:
         """The file's own headings that take in others."""
@@ -214,14 +206,9 @@ def _flat(nodes: list[Node]) -> list[Node | Text]:
     return [part for top in nodes for node in top.walk() for part in (node, *node.body)]
 
 
-def _ancestors(document: Document, heading: Heading) -> Iterator[Heading]:
-    """The nearest first."""
-    level = heading.level
-    for other in reversed(document.headings):
-        if other.line < heading.line and other.level < level:
-            level = other.level
-            yield other
+def _name(title: str) -> str:
+    return loose(title).casefold()
 
 
 def _same(title: str, other: str) -> bool:
-    return loose(title).casefold() == loose(other).casefold()
+    return _name(title) == _name(other)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from archivist.base.encoding import strip_ending
 from archivist.memory.code_text import without_code
-from archivist.memory.document import Document, EntryKind
+from archivist.memory.document import Document, EntryKind, Heading
 from archivist.memory.imports import find_imports
 from archivist.memory.links import LinkKind, split_target, targets_in
 from archivist.review.entry_links import Change, Route, changed
@@ -33,6 +33,11 @@ def slugs(titles: Iterable[str]) -> list[str]:
         found.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
         seen[slug] += 1
     return found
+
+
+@lru_cache(maxsize=32)
+def anchors_of(document: Document) -> dict[Heading, str]:
+    return dict(zip(document.headings, slugs(heading.title for heading in document.headings), strict=True))
 
 
 def given_ids(document: Document) -> Iterator[tuple[int, str]]:

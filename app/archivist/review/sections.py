@@ -22,7 +22,7 @@ from archivist.review.draft import Destination, Draft, Kind, Plan, Transfer, che
 from archivist.review.front_matter import scope_fields
 from archivist.review.grammar import section_name
 from archivist.review.plan import Edit, Reader, plan_edits, state_of_file
-from archivist.review.section_links import Anchor, slugs
+from archivist.review.section_links import Anchor, anchors_of
 from archivist.review.spans import Span, check_movable, pin_of
 from archivist.review.splice import shapes_of_lines
 from archivist.review.wording import check_harmless, check_one_line, checked_lines
@@ -86,9 +86,7 @@ def _pointer(text: str) -> tuple[str, ...]:
 
 def _linking_to(read: Reader, span: Span) -> tuple[str, ...]:
     """The other memory files with a link to one of its headings. A person's private files are left alone."""
-    headings = span.document.headings
-    named = zip(headings, slugs(heading.title for heading in headings), strict=True)
-    anchors = [(span.path, slug) for heading, slug in named if span.line <= heading.line <= span.end_line]
+    anchors = [(span.path, anchors_of(span.document)[heading]) for heading in span.headings]
     linking = {path for anchor in anchors for path in read.derived(_anchor_links).get(anchor, ())}
     return tuple(sorted(path for path in linking - {span.path} if not _is_private(read, path)))
 

@@ -1,9 +1,9 @@
 """The runs of a file's lines that can move as one: a section, its own text, the opening, or some blocks."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -52,6 +52,13 @@ class Span:
         return document.entries[document.entries_through(self.line - 1) : document.entries_through(self.end_line)]
 
     @property
+    def headings(self) -> tuple[Heading, ...]:
+        document = self.document
+        return document.headings[
+            _headings_through(document, self.line - 1) : _headings_through(document, self.end_line)
+        ]
+
+    @property
     def title(self) -> str:
         if self.kind not in (SpanKind.BLOCKS, SpanKind.LINES):
             return self.heading.title if self.heading else "The opening"
@@ -79,13 +86,13 @@ def spans_of(document: Document) -> list[Span]:
 
 
 def section_of(document: Document, heading: Heading) -> Span:
-    return Span(document, SpanKind.SECTION, *trimmed(document, heading.line, _ends(document)[heading]), heading)
+    return Span(document, SpanKind.SECTION, *trimmed(document, heading.line, _nesting(document)[0][heading]), heading)
 
 
 def body_of(document: Document, heading: Heading | None) -> Span | None:
     """The text up to the next heading, if there is any. With no heading, that is the opening."""
     above = heading.end_line if heading else document.front_matter_lines
-    index = bisect_right(document.headings, above, key=lambda other: other.line)
+    index = _headings_through(document, above)
     end = document.headings[index].line - 1 if index < len(document.headings) else document.body_end
     first, last = trimmed(document, above + 1, end)
     kind = SpanKind.BODY if heading else SpanKind.OPENING
@@ -101,13 +108,19 @@ def blocks_of(document: Document) -> list[Span]:
 
 def blocks_between(document: Document, line: int, end_line: int) -> Span:
     """The run of whole blocks that touch these lines."""
-    blocks = [(first, last) for first, last in _layout(document)[0] if first <= end_line and line <= last]
-    if not blocks:
+    if not (lines := _covering(document, line, end_line)):
         raise NotFoundError(f"There is no text on line {line} of {document.path}.")
-    first, last = blocks[0][0], blocks[-1][1]
+    first, last = lines
     if (heading := heading_above(document, first)) is not heading_above(document, last):
         raise BadInputError(f"Lines {first} to {last} of {document.path} cross a heading.", "Move each part alone.")
     return Span(document, SpanKind.BLOCKS, first, last, heading)
+
+
+def _covering(document: Document, line: int, end_line: int) -> Lines | None:
+    blocks = _layout(document)[0]
+    start = bisect_left(blocks, line, key=lambda block: block[1])
+    stop = bisect_right(blocks, end_line, key=lambda block: block[0])
+    return (blocks[start][0], blocks[stop - 1][1]) if start < stop else None
 
 
 def lines_between(document: Document, line: int, end_line: int) -> Span:
@@ -116,8 +129,18 @@ def lines_between(document: Document, line: int, end_line: int) -> Span:
 
 
 def heading_above(document: Document, line: int) -> Heading | None:
-    count = bisect_right(document.headings, line, key=lambda heading: heading.line)
+    count = _headings_through(document, line)
     return document.headings[count - 1] if count else None
+
+
+def _headings_through(document: Document, line: int) -> int:
+    return bisect_right(document.headings, line, key=lambda heading: heading.line)
+
+
+def ancestors(document: Document, heading: Heading) -> list[Heading]:
+    """The nearest first."""
+    parent = _nesting(document)[1].get(heading)
+    return [parent, *ancestors(document, parent)] if parent else []
 
 
 def is_filler(document: Document, line: int) -> bool:
@@ -134,14 +157,17 @@ def trimmed(document: Document, first: int, last: int) -> Lines:
 
 
 @lru_cache(maxsize=32)
-def _ends(document: Document) -> dict[Heading, int]:
-    ends = dict.fromkeys(document.headings, document.body_end)
+def _nesting(document: Document) -> tuple[dict[Heading, int], dict[Heading, Heading]]:
+    """Each section's last line, and its parent."""
+    ends, parents = dict.fromkeys(document.headings, document.body_end), {}
     outline: list[Heading] = []
     for heading in document.headings:
         while outline and outline[-1].level >= heading.level:
             ends[outline.pop()] = heading.line - 1
+        if outline:
+            parents[heading] = outline[-1]
         outline.append(heading)
-    return ends
+    return ends, parents
 
 
 @lru_cache(maxsize=32)
@@ -243,10 +269,13 @@ def pin_of(span: Span) -> SpanPin:
 
 def find_span(document: Document, pin: SpanPin) -> Span:
     """It follows its text around the file, but of several equal ones it means only the one on its own line."""
-    found = [span for span in _candidates(document, pin) if _trail(span) == pin.trail and _digest(span) == pin.digest]
-    if len(found) > 1:
-        found = [span for span in found if span.line == pin.line]
-    if not found:
+
+    def is_meant(span: Span) -> bool:
+        return _trail(span) == pin.trail and _digest(span) == pin.digest
+
+    found = [*filter(is_meant, _candidates(document, pin, pin.line))]
+    found = found or [*filter(is_meant, _candidates(document, pin))]
+    if len(found) != 1:
         raise OutdatedError(
             f"{quote(pin.title)} has changed in {document.path} since the move was proposed, or is gone.",
             "Reject this, and propose the move again.",
@@ -254,24 +283,34 @@ def find_span(document: Document, pin: SpanPin) -> Span:
     return found[0]
 
 
-def _candidates(document: Document, pin: SpanPin) -> Iterator[Span]:
-    if pin.kind is SpanKind.BLOCKS:
-        blocks = _layout(document)[0]
-        length, ends = pin.end_line - pin.line, {last for _, last in blocks}
-        starts = (first for first, _ in blocks if first + length in ends)
-        yield from (Span(document, pin.kind, first, first + length, heading_above(document, first)) for first in starts)
-    elif pin.kind is SpanKind.LINES:
-        yield lines_between(document, pin.line, pin.end_line)
+def _candidates(document: Document, pin: SpanPin, line: int | None = None) -> Iterator[Span]:
+    """Those of its kind, or only the one that starts on `line`."""
+    spans: Iterable[Span | None]
+    if pin.kind is SpanKind.LINES:
+        spans = [lines_between(document, pin.line, pin.end_line)]
     elif pin.kind is SpanKind.OPENING:
-        yield from filter(None, [body_of(document, None)])
+        spans = [body_of(document, None)]
+    elif pin.kind is SpanKind.BLOCKS:
+        length, starts = pin.end_line - pin.line, [line] if line else [first for first, _ in _layout(document)[0]]
+        runs = (run for first in starts if (run := (first, first + length)) == _covering(document, *run))
+        spans = (Span(document, pin.kind, *run, heading_above(document, run[0])) for run in runs)
     else:
-        named = (heading for heading in document.headings if _masked(heading) == pin.trail)
+        named = [heading_above(document, line)] if line else _by_trail(document).get(pin.trail, [])
         span_of = section_of if pin.kind is SpanKind.SECTION else body_of
-        yield from filter(None, (span_of(document, heading) for heading in named))
+        spans = (span_of(document, heading) for heading in named if heading)
+    return (span for span in spans if span and line in (None, span.line))
 
 
 def _trail(span: Span) -> tuple[str, ...]:
     return _masked(span.heading) if span.heading else ()
+
+
+@lru_cache(maxsize=32)
+def _by_trail(document: Document) -> dict[tuple[str, ...], list[Heading]]:
+    found = defaultdict(list)
+    for heading in document.headings:
+        found[_masked(heading)].append(heading)
+    return found
 
 
 @lru_cache(maxsize=4096)

@@ -1,21 +1,22 @@
 """Planning all the SECTION drafts of one change together, as splices."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
+from archivist.base.encoding import ending_of, strip_ending
 from archivist.base.errors import BadInputError, RefusedError
 from archivist.compare.display import quote
-from archivist.memory.document import Document, Entry, EntryKind, Heading
+from archivist.memory.document import Document, Entry, Heading
 from archivist.memory.parse import parse_document
 from archivist.memory.scopes import rule_home
 from archivist.review.cuts import Cuts
-from archivist.review.draft import Draft, SpanKind
-from archivist.review.outline import Chunk, Insertion, Node, Outline, Spot, Text
-from archivist.review.section_links import Anchor, Relinker, definitions_in, given_ids, labels_used, slugs
+from archivist.review.draft import Draft
+from archivist.review.outline import Insertion, Node, Outline, Spot, Text
+from archivist.review.section_links import Anchor, Relinker, anchors_of, definitions_in, given_ids, labels_used, slugs
 from archivist.review.spans import Span, check_movable, find_span, not_ours
 from archivist.review.splice import Shape, Splice, shapes_of_lines
 from archivist.review.wording import check_harmless
@@ -38,9 +39,9 @@ class _File:
     exact: list[Splice] = field(default_factory=list)
 
     @property
-    def chunks(self) -> list[Chunk]:
+    def spans(self) -> list[Span]:
         parts = (part.head if isinstance(part, Node) else part for one in self.insertions for part in one.parts)
-        return [part for part in parts if isinstance(part, Chunk)]
+        return [part for part in parts if isinstance(part, Span)]
 
     @property
     def headings(self) -> list[tuple[int, Heading | Node]]:
@@ -103,7 +104,7 @@ def _check_insertions(file: _File) -> None:
     document = file.document
     for one in file.insertions:
         _check_is_ours(document, one.index)
-        if one.under and any(span.line <= one.under.line <= span.end_line for span in file.cuts.spans):
+        if one.under and one.under.line in file.cuts.spans:
             raise BadInputError(
                 f"{quote(one.under.title)} is itself leaving {document.path}, so it cannot take the text.",
                 "Name another file or section.",
@@ -134,12 +135,12 @@ def _homes(files: dict[Document, _File], heirs: dict[Span, Document]) -> dict[An
                 went[spot].append((document.path, slug))
     homes: dict[Anchor, list[Anchor]] = {}
     for document, file in files.items():
-        for heading, slug in zip(document.headings, slugs(one.title for one in document.headings), strict=True):
-            spot, span = (document.path, heading.line), file.cuts.span_at(heading.line)
+        for heading, slug in anchors_of(document).items():
+            spot, span = (document.path, heading.line), file.cuts.spans.get(heading.line)
             # A heading that stays only for its pointer is no longer where the text is.
             here = [stays[spot]] if spot in stays and not (span and went[spot]) else []
             heir = heirs.get(span) if span else None
-            inherited = [(heir.path, slug)] if heir and slug in slugs(one.title for one in heir.headings) else []
+            inherited = [(heir.path, slug)] if heir and slug in anchors_of(heir).values() else []
             homes[document.path, slug] = [*here, *went[spot], *inherited]
         for number, name in given_ids(document):
             if number in file.cuts.lines:
@@ -149,17 +150,18 @@ def _homes(files: dict[Document, _File], heirs: dict[Span, Document]) -> dict[An
 
 
 def _holds(file: _File, source: Document, number: int) -> bool:
-    return any(chunk.document is source and chunk.line <= number <= chunk.end_line for chunk in file.chunks)
+    return any(span.document is source and span.line <= number <= span.end_line for span in file.spans)
 
 
 def _splices(file: _File, relinker: Relinker) -> list[Splice]:
-    document, headings = file.document, file.headings
-    added = [*_front_matter(file)]
+    document, added = file.document, [*_front_matter(file)]
+    staying = deque(heading for _, heading in file.headings if isinstance(heading, Heading))
+    section = ""  # The title of the last heading so far.
     for one in (*file.insertions, *_missing_definitions(file, relinker)):
-        old = [(index, heading) for index, heading in headings if isinstance(heading, Heading) and index < one.index]
-        new = [(splice.start, splice.headings[-1]) for splice in added if splice.headings]
-        titles = sorted([*((index, heading.title) for index, heading in old), *new], key=lambda pair: pair[0])
-        added.append(_inserted(document, one, titles[-1][1] if titles else "", relinker))
+        while staying and staying[0].line <= one.index:
+            section = staying.popleft().title
+        added.append(splice := _inserted(document, one, section, relinker))
+        section = splice.headings[-1] if splice.headings else section
     return [*file.cuts.splices(), *_joined(added), *file.exact, *_relinked(file, relinker)]
 
 
@@ -195,23 +197,25 @@ def _inserted(document: Document, insertion: Insertion, section: str, relinker: 
     for part in insertion.parts:
         own = _rendered(part, document.path, relinker)
         own_shapes, own_titles = shapes_of_lines(own, titles[-1] if titles else section)
-        chunk = part.head if isinstance(part, Node) else part
-        if isinstance(chunk, Chunk):
-            _check_reads_alike(chunk, own_shapes)
-        if isinstance(part, Chunk) and (joined := _continuing(item, part, own)):
+        span = part.head if isinstance(part, Node) else part
+        if isinstance(span, Span):
+            _check_reads_alike(span, own_shapes)
+        if isinstance(part, Span) and (joined := _continuing(item, part, own)):
             own, blank_above = joined, blank_above and bool(lines)
         else:
             lines += [""] * bool(lines)
             item = None
-        last = _item_ending_at(chunk.document, chunk.end_line) if isinstance(chunk, Chunk) else None
+        last = _item_ending_at(span.document, span.end_line) if isinstance(span, Span) else None
         item = last and (item or last)
-        lines, shapes, titles = lines + own, shapes + own_shapes, titles + own_titles
+        lines += own
+        shapes += own_shapes
+        titles += own_titles
     index = insertion.index
     return Splice(index, index, tuple(lines), tuple(shapes), tuple(titles), blank_above, blank_below=True)
 
 
 def _rendered(part: Node | Text, path: str, relinker: Relinker) -> list[str]:
-    if isinstance(part, Chunk):
+    if isinstance(part, Span):
         return relinker.lines(part.document, path)[part.line - 1 : part.end_line]
     if not isinstance(part, Node):
         return list(part)
@@ -219,7 +223,7 @@ def _rendered(part: Node | Text, path: str, relinker: Relinker) -> list[str]:
     if part.head is None:
         return [f"{hashes} {part.title}"]
     lines = _rendered(part.head, path, relinker)
-    heading = next(heading for heading in part.head.document.headings if heading.line == part.head.line)
+    heading = part.head.headings[0]
     if heading.level == part.level:
         return lines
     if not (height := heading.end_line - heading.line):
@@ -227,30 +231,28 @@ def _rendered(part: Node | Text, path: str, relinker: Relinker) -> list[str]:
     return [" ".join((hashes, *map(str.strip, lines[:height]))), *lines[height + 1 :]]  # It was underlined.
 
 
-def _check_reads_alike(chunk: Chunk, shapes: Sequence[Shape]) -> None:
-    entries = Span(chunk.document, SpanKind.BLOCKS, chunk.line, chunk.end_line, None).entries
-    if [(entry.kind, entry.depth) for entry in entries] != [(shape.kind, shape.depth) for shape in shapes]:
+def _check_reads_alike(span: Span, shapes: Sequence[Shape]) -> None:
+    if [(entry.kind, entry.depth) for entry in span.entries] != [(shape.kind, shape.depth) for shape in shapes]:
         raise RefusedError(
-            f"Lines {chunk.line} to {chunk.end_line} of {chunk.document.path} would be read differently elsewhere.",
+            f"Lines {span.line} to {span.end_line} of {span.document.path} would be read differently elsewhere.",
             "Move them by hand.",
         )
 
 
 def _item_ending_at(document: Document, line: int) -> Entry | None:
-    above = reversed(document.entries[: document.entries_through(line)])
+    above = (document.entries[index] for index in reversed(range(document.entries_through(line))))
     entry = next((entry for entry in above if not entry.depth), None)
     return entry if entry and entry.marker in _BULLETS and entry.block_end == line and not entry.quoted else None
 
 
-def _continuing(item: Entry | None, chunk: Chunk, lines: list[str]) -> list[str]:
+def _continuing(item: Entry | None, span: Span, lines: list[str]) -> list[str]:
     """The lines as more of the list that `item` ends, with its bullet. Nothing unless they are all such items."""
-    entries = Span(chunk.document, SpanKind.BLOCKS, chunk.line, chunk.end_line, None).entries
-    outermost = [entry for entry in entries if not entry.depth]
-    if not (item and outermost and outermost[0].line == chunk.line):
+    outermost = [entry for entry in span.entries if not entry.depth]
+    if not (item and outermost and outermost[0].line == span.line):
         return []
     if any(entry.marker not in _BULLETS or entry.quoted or entry.column != item.column for entry in outermost):
         return []
-    markers = {entry.block_line - chunk.line: entry.marker for entry in outermost}
+    markers = {entry.block_line - span.line: entry.marker for entry in outermost}
     return [line.replace(markers[at], item.marker, 1) if at in markers else line for at, line in enumerate(lines)]
 
 
@@ -259,8 +261,8 @@ def _missing_definitions(file: _File, relinker: Relinker) -> list[Insertion]:
     document = file.document
     held = defaultdict[Document, set[int]](set)
     held[document] = set(range(1, len(document.lines) + 1)) - file.cuts.lines
-    for chunk in file.chunks:
-        held[chunk.document].update(range(chunk.line, chunk.end_line + 1))
+    for span in file.spans:
+        held[span.document].update(range(span.line, span.end_line + 1))
     defined: dict[str, tuple[str, ...]] = {}
     missing: list[Node | Text] = []
     wanted = [(source, label) for source, lines in held.items() for label in labels_used(source, sorted(lines))]
@@ -291,11 +293,14 @@ def _relinked(file: _File, relinker: Relinker) -> Iterator[Splice]:
     differing = [
         number
         for number, (old, new) in enumerate(zip(document.lines, lines, strict=True), 1)
-        if old.rstrip("\r\n") != new and number not in fixed and not document.region_at(number)
+        if strip_ending(old) != new and number not in fixed and not document.region_at(number)
     ]
-    after = parse_document(document.path, "\n".join(lines).encode()) if differing else document
-    for first, entry in {((entry := after.entry_at(at)) and entry.line) or at: entry for at in differing}.items():
-        last = entry.end_line if entry else first
-        yields = (Shape.of(entry),) if entry and entry.kind is not EntryKind.CODE else ()
-        ended = (new + old[len(old.rstrip("\r\n")) :] for old, new in zip(document.lines, lines, strict=True))
-        yield Splice(first - 1, last, tuple(ended)[first - 1 : last], yields)
+    if not differing:
+        return
+    ended = [new + ending_of(old) for old, new in zip(document.lines, lines, strict=True)]
+    after, last = parse_document(document.path, "".join(ended).encode()), 0
+    for number in differing:
+        if number > last:
+            entry = after.entry_at(number)
+            first, last = (entry.line, entry.end_line) if entry else (number, number)
+            yield Splice(first - 1, last, tuple(ended[first - 1 : last]), (Shape.of(entry),) if entry else ())
