@@ -212,3 +212,49 @@ def test_a_bad_start_is_named(cli, repo, make_repo):
     commit(repo)
     git(repo.parent, "clone", "--quiet", "--depth", "1", repo.as_uri(), "shallow")
     assert "--unshallow" in error(repo.parent / "shallow")
+
+
+def numbered(what, count):
+    return "".join(f"- {what} {number}.\n" for number in range(count))
+
+
+def test_a_new_pointer_adds_one_rule_and_not_all_that_its_document_said(cli, repo):
+    write(repo, {"docs/old.md": numbered("Old fact", 5)})
+    commit(repo)
+    write(repo, {"AGENTS.md": f"{KEPT}{RULE}- Read docs/old.md.\n", "docs/old.md": numbered("Old fact", 6)})
+    assert places(effect(cli)) == {"added": [("AGENTS.md", 3), ("docs/old.md", 6)]}
+
+
+def test_a_deleted_line_that_another_file_happened_to_have_is_removed(cli, repo):
+    write(repo, {"AGENTS.md": KEPT + RULE + numbered("Rule", 8), "notes.md": RULE})
+    commit(repo)
+    write(repo, {"AGENTS.md": KEPT, "notes.md": RULE + KEPT})
+    assert [len(effect(cli)[name]) for name in LISTS] == [0, 0, 9, 0]
+    assert not findings(cli)
+
+
+@pytest.mark.parametrize(("written", "severity"), [(1, "warning"), (8, "hint")])
+def test_a_line_that_two_rewritten_files_share_may_be_chance(cli, repo, written, severity):
+    write(repo, {"AGENTS.md": KEPT + RULE + numbered("Rule", 8)})
+    commit(repo)
+    write(repo, {"AGENTS.md": KEPT, "notes.md": RULE + numbered("Note", written)})
+    assert [one["severity"] for one in findings(cli)] == [severity]
+
+
+def test_a_tree_of_files_is_no_pointer_to_a_folder(cli, repo):
+    write(repo, {"AGENTS.md": f"{KEPT}\n```\nsrc/\ndocs/  # Documents\n```\n", "docs/db.md": RULE})
+    assert [one["severity"] for one in findings(cli)] == ["warning"]
+
+
+def test_text_that_one_agent_always_loaded_is_not_excused_by_anothers_pointer(cli, repo):
+    write(repo, {"AGENTS.md": "Read CLAUDE.md.\n", "CLAUDE.md": KEPT + RULE})
+    commit(repo)
+    write(repo, {"CLAUDE.md": KEPT, "docs/db.md": RULE})
+    assert [one["severity"] for one in findings(cli)] == ["warning"]
+
+
+def test_a_page_of_a_site_that_was_only_pointed_to_is_a_hint(cli, repo):
+    write(repo, {"AGENTS.md": f"{KEPT}- Update docs/api.md.\n", "docs/api.md": RULE, "mkdocs.yml": "nav: [api.md]\n"})
+    commit(repo)
+    write(repo, {"AGENTS.md": KEPT})
+    assert [one["severity"] for one in findings(cli)] == ["hint"]

@@ -17,7 +17,7 @@ from archivist.base import git
 from archivist.base.config import glob_matcher
 from archivist.base.errors import ArchivistError
 from archivist.compare.display import counted
-from archivist.memory.delivery.changes import Change, pieces_in
+from archivist.memory.delivery.changes import FEW, Change, pieces_in
 from archivist.memory.delivery.leads import Way, direct_leads
 from archivist.memory.delivery.losses import starts
 from archivist.memory.delivery.obstacles import Kind
@@ -29,6 +29,7 @@ from archivist.memory.loading.site import Site
 from archivist.memory.withholding import ignored_among
 
 _SAID_BY = {Kind.CUT: "over-budget", Kind.HIDDEN: "hidden-file"}  # These have a remedy of their own.
+_DOCUMENTS = ("*.md", "*.mdx", "*.rst", "*mkdocs.y*ml", "*sidebars.*", "*docs.json")  # And the menus of sites.
 _ADVICE = (
     "Import it, or point to it from what is loaded. If this is meant, dismiss it with the same --since or --staged."
 )
@@ -80,7 +81,9 @@ def _since(commit: str, now: State) -> tuple[tuple[Tally, ...], dict[tuple[str, 
                     path = change.piece.path
                     loss = losses.setdefault((path, effect.obstacles[path].kind), _Loss(path))
                     loss.effects.setdefault(agent, effect)
-                    loss.changes.setdefault(change.piece.line, change)
+                    known = loss.changes.setdefault(change.piece.line, change)
+                    if change.lead.hops < known.lead.hops:  # The agent that had it most surely loses the most.
+                        loss.changes[change.piece.line] = change
         return tuple(tallies), {key: _finding(loss, comparison, commit) for key, loss in losses.items()}
 
 
@@ -128,7 +131,9 @@ def _doubt(loss: _Loss, kind: Kind, comparison: Comparison) -> str:
         return "The file is kept for another agent."
     if kind is Kind.PASSED_OVER and all(path in direct_leads(now, one, folder_served(path)) for one in loss.effects):
         return "It is loaded in a chat that starts in its folder."
-    names_folder = re.compile(rf"{re.escape(folder)}/(?!\.?\w)").search
+    if path not in sources and _is_overlap(loss, there_before, now):
+        return "Both files were rewritten, and these lines may be alike by chance."
+    names_folder = re.compile(rf"[^\n]*{re.escape(folder)}/(?!\.?\w)[^\n]*").fullmatch  # Not in a tree of files.
     if folder and all(any(names_folder(new.piece.text) for new in one.changes.added) for one in loss.effects.values()):
         return "A new line names its folder."
     if sources == {path} and name.lower() == "readme.md":
@@ -138,6 +143,14 @@ def _doubt(loss: _Loss, kind: Kind, comparison: Comparison) -> str:
     return ""
 
 
+def _is_overlap(loss: _Loss, there_before: set[str], now: State) -> bool:
+    """Whether the text is a small part both of what was deleted, and of what was written where it is now."""
+    sources = {one.was.path for one in loss.changes.values()}
+    deleted = max(sum(one.was.path in sources for one in effect.changes.removed) for effect in loss.effects.values())
+    written = sum(piece.is_entry and piece.key not in there_before for piece in pieces_in(now, [loss.path]))
+    return len(loss.changes) < FEW * min(deleted, written)
+
+
 def _is_named_by_documents(root: Path, path: str) -> bool:
-    found = git.attempt(root, "grep", "--untracked", "-lzF", "-e", posixpath.basename(path), "--", "*.md")[0]
+    found = git.attempt(root, "grep", "--untracked", "-lzF", "-e", posixpath.basename(path), "--", *_DOCUMENTS)[0]
     return any(other != path and not kind_of(other) for other in git.split_paths(found))

@@ -9,6 +9,8 @@ from archivist.memory.delivery.losses import differing
 from archivist.memory.delivery.pieces import Piece, pieces_of
 from archivist.memory.delivery.state import State
 
+FEW = 0.25  # As a share of the entries that a file lost or gained.
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -41,15 +43,34 @@ def changes_for(before: State, after: State, agent: str, folder: str, edited: Co
         else:
             gone.append(old)
     added = [Change(new, new, now[new.path]) for pieces in came.values() for new in pieces]
+    added = _less_old_documents(added, before, then)
 
     copies = _first_of({old.key for old in gone}, (piece for lead in now.values() for piece in lead.pieces))
     moved += [Change(old, copy, now[copy.path]) for old in gone if (copy := copies.get(old.key))]
     gone = [old for old in gone if old.key not in copies]
 
     stranded = _where_now(after, gone, [*sorted(edited), *after.memory.by_name])
+    stranded = _less_coincidences(stranded, before, Counter(one.path for one in (*gone, *(one.was for one in moved))))
     removed = [Change(old, old, then[old.path]) for old in gone if old not in stranded]
     unloaded = [Change(old, new, then[old.path]) for old, new in stranded.items()]
     return Changes(*(sorted(some, key=_place) for some in (added, moved, removed, unloaded)))
+
+
+def _less_old_documents(added: list[Change], before: State, then: Mapping[str, Lead]) -> list[Change]:
+    """A new pointer is one added rule. All that the documents behind it already said is not."""
+    pointed = {one.piece.path for one in added if one.lead.way is Way.POINTER} - then.keys()
+    old = {(piece.path, piece.key) for piece in pieces_in(before, sorted(pointed))}
+    return [one for one in added if (one.piece.path, one.piece.key) not in old]
+
+
+def _less_coincidences(stranded: dict[Piece, Piece], before: State, lost: Counter[str]) -> dict[Piece, Piece]:
+    """Of all that a file lost, a few lines may happen to have stood in another too. Those were simply deleted."""
+    elsewhere = {old: new for old, new in stranded.items() if old.path != new.path}
+    there = {(piece.path, piece.key) for piece in pieces_in(before, (new.path for new in elsewhere.values()))}
+    copies = {old: (old.path, new.path) for old, new in elsewhere.items() if (new.path, new.key) in there}
+    shared = Counter(copies.values())
+    by_chance = {old for old, files in copies.items() if shared[files] < FEW * lost[old.path]}
+    return {old: new for old, new in stranded.items() if old not in by_chance}
 
 
 def _place(change: Change) -> tuple[str, int]:
