@@ -207,7 +207,10 @@ def _print_edit(card: EditCard) -> None:
                 say(f"{INDENT}{sign} {block.text}")
         say(f"{INDENT}{card.preview.error}", "yellow")
     if card.is_among_moves:
-        say(f"{INDENT}Deleted, not moved: other text from this file went elsewhere, but this did not.", "red")
+        say(
+            f"{INDENT}Deleted, not moved: other text of this file went elsewhere, but this is not there.",
+            "red",
+        )
 
 
 def _card_json(card: Card) -> dict[str, object]:

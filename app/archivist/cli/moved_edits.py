@@ -13,7 +13,7 @@ from archivist.ui.terminal.output import say, styled, write
 
 def print_move(card: MoveCard) -> None:
     move = card.item
-    source = " > ".join(filter(None, (move.path, ", ".join(move.sections))))
+    source = " > ".join(filter(None, (move.path + " (deleted)" * move.deletes_file, ", ".join(move.sections))))
     target = " > ".join(filter(None, (move.to, move.new_section)))
     size = "reworded on the way" if move.is_reworded else counted(len(move.entries), "entry", "entries")
     write(f"{styled(f'{move.id} {move.kind}', 'cyan', bold=True)}  {styled(f'{source} → {target} ({size})')}")

@@ -226,3 +226,34 @@ def test_a_personal_destination_is_a_loss_for_the_team_and_is_kept_from_its_serv
     assert card_of(shop, move_to(shop, "CLAUDE.local.md")).losing == ["Teammates"]
     with withholding():
         assert [(edit.path, edit.kind) for edit in items(shop)] == [("CLAUDE.md", "DEL")] * 3
+
+
+@pytest.mark.parametrize("path", ["api/CLAUDE.md", "docs/guide.md"])
+def test_equal_lines_stay_with_their_own_move_once_another_is_kept(make_repo, watch, path):
+    one, two = (f"\n## {name}\n\n- Only in {name}\n\nSee the example.\n" for name in ("Alpha", "Beta"))
+    repo = watch(make_repo(START | {"CLAUDE.md": f"# Shop\n{one}{two}"}))
+    write(repo.root, {"CLAUDE.md": "# Shop\n", path: START[path] + one + two})
+    alpha, beta = sorted(items(repo), key=lambda move: move.sections)
+    repo.settle("keep", alpha)
+    repo.settle("revert", beta)
+    assert (gist(repo), read(repo.root, "CLAUDE.md"), read(repo.root, path)) == (
+        [],
+        f"# Shop\n{two}",
+        START[path] + one,
+    )
+
+
+def test_a_deleted_file_is_a_move_only_if_all_of_it_arrived(make_repo, watch):
+    start = {"CLAUDE.md": API, ".cursorrules": STYLE + RELEASE}
+    repo = watch(make_repo(start))
+    (repo.root / ".cursorrules").unlink()
+    write(repo.root, {"docs/style.md": STYLE})
+    assert gist(repo) == [("DEL", ".cursorrules")]
+    write(repo.root, {"docs/style.md": STYLE + RELEASE})
+    assert gist(repo) == [("MOVE", "docs/style.md")]
+    assert card_of(repo, items(repo)[0]).losing == ["Cursor"]
+    outcome = repo.settle("keep", *items(repo))
+    assert gist(repo) == []
+    log.undo(repo.root, outcome.change.id, PERSON)
+    repo.settle("revert", *items(repo))
+    assert (files(repo), read(repo.root, ".cursorrules")) == ({"CLAUDE.md": API}, start[".cursorrules"])

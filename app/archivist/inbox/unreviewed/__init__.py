@@ -9,7 +9,7 @@ They are worked out anew at each look, so it does not matter what git did in bet
 4. `judging` holds the rule that says which facts are unreviewed.
 5. `reviewed` builds the file without those facts. Its differences from the real one are the edits.
 6. `arrivals` names the files whose edits raise no cards, such as installed skills. `installs` lists those instead.
-7. `pairing` marks the edits that make one of the `moves`, perhaps with their ends in `destinations` that raise none.
+7. `pairing` marks the edits that make one of the `moves`, and adds the `move_ends` that raise no edit.
 
 `tracking.look` runs all this, and `settling` carries out a decision.
 """

@@ -49,8 +49,9 @@ class ReachFinder:
     def of(self, move: Move) -> tuple[Reach, ...]:
         """Losses first. An agent that reads neither end is left out."""
         alike = defaultdict(list)
-        for agent in sorted(self.state.agents):
-            if outcome := self._outcome(move, agent):
+        before = ReachFinder(self.state.after({move.path: move.edits[0].data})) if move.deletes_file else self
+        for agent in sorted(self.state.agents | before.state.agents):
+            if outcome := self._outcome(move, agent, before):
                 alike[outcome].append(agent)
         found = [Reach(tuple(agents), *outcome) for outcome, agents in alike.items()]
         personal = personal_among(self.state.root, {move.path, move.to})
@@ -58,7 +59,7 @@ class ReachFinder:
             found.append(Reach(("teammates",), None, f"{move.to} is personal, so other checkouts lack it."))
         return tuple(sorted(found, key=lambda one: not one.is_lost))
 
-    def _outcome(self, move: Move, agent: str) -> tuple[Way | None, str] | None:
+    def _outcome(self, move: Move, agent: str, before: "ReachFinder") -> tuple[Way | None, str] | None:
         reached = [(folder, self._leads(agent, folder)) for folder in starts(self.state, self.state, agent)]
         last = move.arrived[-1].line + len(move.arrived[-1].lines) - 1
         for folder, lead in ((folder, some[move.to]) for folder, some in reached if move.to in some):
@@ -67,7 +68,7 @@ class ReachFinder:
             if folder and lead.way is Way.ALWAYS:
                 return Way.NESTED, f"In a chat that starts in {folder}/."
             return lead.way, "" if lead.way is Way.ALWAYS else lead.reason
-        had_it = any(move.path in some for _, some in reached)
+        had_it = any(move.path in before._leads(agent, folder) for folder in starts(before.state, self.state, agent))
         return (None, f"Nothing that is loaded imports {move.to} or points to it.") if had_it else None
 
     def _leads(self, agent: str, folder: str) -> dict[str, Lead]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from archivist.base.encoding import strip_ending
-from archivist.inbox.unreviewed.blocks import ENTRY, Block, squeezed
+from archivist.inbox.unreviewed.blocks import ENTRY, Block, blocks_in, squeezed
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.memory.delivery.pieces import key_of
 
@@ -57,7 +57,13 @@ class Move:
 
     @cached_property
     def left(self) -> list[Block]:
+        if self.deletes_file:
+            return [*blocks_in(self.path, self.edits[0].data)[:-1]]
         return [edit.old for edit in self.edits if edit.old]
+
+    @property
+    def deletes_file(self) -> bool:
+        return self.edits[0].is_file
 
     @cached_property
     def arrived(self) -> list[Block]:

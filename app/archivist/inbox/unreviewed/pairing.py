@@ -14,8 +14,8 @@ from itertools import chain, pairwise
 
 from archivist.compare.rewordings import rewordings
 from archivist.inbox.unreviewed.blocks import ENTRY, Block, blocks_in, chapters_of, heading_level
-from archivist.inbox.unreviewed.destinations import blocks_of_new_file, changed_documents
-from archivist.inbox.unreviewed.edit import DirectEdit, ranked
+from archivist.inbox.unreviewed.edit import FILE, DirectEdit, ranked
+from archivist.inbox.unreviewed.move_ends import blocks_of_deleted_file, blocks_of_new_file, changed_documents
 from archivist.inbox.unreviewed.moves import Move, move_of, travel_key
 from archivist.inbox.unreviewed.work_tree import WorkTree
 from archivist.memory.delivery.pointers import pointers_in
@@ -43,7 +43,7 @@ _ChapterAt = Callable[[str, int], str]
 
 def with_moves(edits: Sequence[DirectEdit], tree: WorkTree, lineage: Sequence[str]) -> list[DirectEdit]:
     """The edits, with those of each move marked. `lineage` holds the commits that led here, oldest first."""
-    leaving = [edit for edit in edits if edit.old and edit.old.what == ENTRY]
+    leaving = [edit for edit in edits if edit.old and edit.old.what in (ENTRY, FILE)]
     if not leaving:
         return list(edits)
     files = dict(tree.current)
@@ -55,8 +55,25 @@ def with_moves(edits: Sequence[DirectEdit], tree: WorkTree, lineage: Sequence[st
         for path, data, changes in changed_documents(tree, since):
             files[path] = data
             found += changes
-    marked = _marked(found, files)
-    return list(_shown(marked, wholes))
+    return list(_shown(_with_deleted_files(found, files), wholes))
+
+
+def _with_deleted_files(found: Sequence[DirectEdit], files: Mapping[str, bytes]) -> list[DirectEdit]:
+    """A file is restored whole or not at all, so its deletion is a move only if all its entries went to one place."""
+    deleted = {edit.path: edit for edit in found if edit.is_file and edit.old and not edit.is_remade}
+    while True:
+        inner = [one for edit in deleted.values() for one in blocks_of_deleted_file(edit)]
+        rest = [edit for edit in found if edit.path not in deleted]
+        marked = _marked([*rest, *inner], {**files, **dict.fromkeys(deleted, b"")})
+        moves = {path: set[str]() for path in deleted}
+        for edit in marked:
+            if edit.path in deleted and edit.block.what == ENTRY:
+                moves[edit.path].add(edit.move)
+        whole = {path: move for path, some in moves.items() if len(some) == 1 and (move := min(some))}
+        if whole.keys() == deleted.keys():
+            gone = (replace(edit, move=whole[path]) for path, edit in deleted.items())
+            return [*(edit for edit in marked if edit.path not in deleted), *gone]
+        deleted = {path: deleted[path] for path in whole}
 
 
 def _shown(edits: Sequence[DirectEdit], wholes: Mapping[str, DirectEdit]) -> Iterator[DirectEdit]:

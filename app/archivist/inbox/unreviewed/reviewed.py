@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from archivist.inbox.unreviewed.blocks import Block, Blocks, blocks_in, keys_of, relaid
+from archivist.inbox.unreviewed.blocks import END, Block, Blocks, blocks_in, keys_of, relaid
 from archivist.inbox.unreviewed.delta import Facts, is_place, key_of
 from archivist.inbox.unreviewed.edit import FILE, DirectEdit, Row, aligned, edits_between
 from archivist.inbox.unreviewed.judging import Unreviewed
@@ -15,6 +15,7 @@ from archivist.inbox.unreviewed.versions import Versions
 from archivist.memory.document import Document
 from archivist.memory.parse import parse_document
 
+_NEAR = 4  # Blocks.
 _LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
@@ -128,21 +129,48 @@ def _taken_back(row: Blocks, version: Blocks, extra: Counter[str], missing: Coun
     """Drop the extra blocks and restore the missing ones, as far as this version can, and count those off."""
     blocks: list[Block] = []
     is_in_step, dropped_gap = True, tuple[str, ...]()  # Whether the blocks so far end as the version's do.
-    for was, now in _sections_kept(aligned(version, row)):
+    rows = list(_sections_kept(aligned(version, row)))
+    changed = [(was, now) for was, now in rows if not (was and now and was.key == now.key)]
+    decided = {
+        *_decided_twins([was for was, _ in changed if was], missing),
+        *_decided_twins([now for _, now in changed if now], extra),
+    }
+    for was, now in rows:
         if was and now and was.key == now.key:
-            blocks.append(was if is_in_step else replace(now, gap=max(now.gap, dropped_gap, key=len)))
+            gap = now.gap if now.key == END else max(now.gap, dropped_gap, key=len)
+            blocks.append(was if is_in_step else replace(now, gap=gap))
             is_in_step, dropped_gap = True, ()
             continue
         if was:
-            is_in_step = _counted_off(missing, was.key)
+            is_in_step = id(was) not in decided and _counted_off(missing, was.key)
             blocks += [was] * is_in_step
-        if now and _counted_off(extra, now.key):
+        if now and id(now) not in decided and _counted_off(extra, now.key):
             dropped_gap = () if was and is_in_step else max(now.gap, dropped_gap, key=len)
         elif now:
             joins_list = is_in_step and blocks and _is_item(blocks[-1]) and _is_item(now) and blocks[-1].key in missing
             blocks.append(replace(now, gap=_list_gap(blocks) if joins_list else max(now.gap, dropped_gap, key=len)))
             is_in_step, dropped_gap = False, ()
     return tuple(blocks)
+
+
+def _decided_twins(changed: Sequence[Block], unreviewed: Counter[str]) -> Iterator[int]:
+    """By `id`. Facts only count equal blocks, so the unreviewed ones are taken to be those in unreviewed company."""
+    places = defaultdict(list)
+    for index, block in enumerate(changed):
+        places[block.key].append(index)
+
+    def company(index: int) -> int:
+        near = changed[max(index - _NEAR, 0) : index + _NEAR + 1]
+        sure = (block for block in near if unreviewed[block.key] >= len(places[block.key]))
+        return sum(_own_section(block) == _own_section(changed[index]) for block in sure)
+
+    for key, indexes in places.items():
+        if 0 < unreviewed[key] < len(indexes):
+            yield from (id(changed[index]) for index in sorted(indexes, key=company, reverse=True)[unreviewed[key] :])
+
+
+def _own_section(block: Block) -> str:
+    return block.text if block.what == "heading" else block.section
 
 
 def _is_item(block: Block) -> bool:

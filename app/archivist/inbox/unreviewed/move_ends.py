@@ -1,4 +1,4 @@
-"""Where deleted text may have gone without raising an edit of its own: new files, and documents that are no memory."""
+"""The ends of a move that raise no edits of their own: in whole files, and in documents that are not memory."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +20,11 @@ _MOST_DOCUMENTS = 200
 def blocks_of_new_file(whole: DirectEdit, data: bytes) -> list[DirectEdit]:
     edits = edits_between(whole.path, blocks_in(whole.path, None), blocks_in(whole.path, data))
     return [replace(edit, commit=whole.commit, copies=(0, 0), in_new_file=True) for edit in edits]
+
+
+def blocks_of_deleted_file(whole: DirectEdit) -> list[DirectEdit]:
+    edits = edits_between(whole.path, blocks_in(whole.path, whole.data), blocks_in(whole.path, None))
+    return [replace(edit, chapter="") for edit in edits]
 
 
 def changed_documents(tree: WorkTree, since: str) -> Iterator[tuple[str, bytes, list[DirectEdit]]]:
