@@ -44,7 +44,7 @@ def _build(root: Path, sample: Sample) -> None:
     for commit in sample.later_commits:
         _commit(root, commit)
     _edit(root, sample.direct_edits)
-    _write(root, sample.installed)
+    _write(root, sample.direct_files | sample.installed)
 
 
 def _write(root: Path, files: dict[str, str]) -> None:

@@ -21,6 +21,7 @@ class Sample:
     pending: str = ""
     later_commits: tuple[Commit, ...] = ()  # Made after the proposals, which they can outdate.
     direct_edits: dict[str, tuple[str, str]] = field(default_factory=dict)  # Left uncommitted, as by an agent.
+    direct_files: dict[str, str] = field(default_factory=dict)  # The same, but written whole.
     installed: dict[str, str] = field(default_factory=dict)  # New files, left uncommitted too.
 
 
@@ -238,4 +239,29 @@ _GENERATED = Sample(
     pending="[ADD] Data → Name the station in every export.",
 )
 
-SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED)
+_HIRE_TOP = "# Bike hire\n\n## Hiring\n\n- Charge by the started quarter of an hour.\n"
+_HIRE_REPAIRS = """\
+# Repairs
+
+1. Take the bike off the map.
+2. Note the fault and the dock that reported it.
+3. Ride it once round the yard before it goes back.
+"""
+
+# An agent moved a section to a document, and dropped a rule on the way.
+_HIRE = Sample(
+    "bike-hire",
+    commits=(
+        Commit(
+            "Hire out bikes",
+            60,
+            {"AGENTS.md": f"{_HIRE_TOP}- Never unlock a bike that has an open fault.\n\n#{_HIRE_REPAIRS}"},
+        ),
+    ),
+    direct_files={
+        "AGENTS.md": f"{_HIRE_TOP}\nBefore you work on repairs, read `docs/repairs.md`.\n",
+        "docs/repairs.md": _HIRE_REPAIRS,
+    },
+)
+
+SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED, _HIRE)
