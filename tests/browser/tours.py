@@ -58,6 +58,12 @@ def demo(page, folder):
         press(entry, "Edit")
         page.get_by_label("Your wording").wait_for()
         yield "file-editing"
+        heading = page.locator(".block.heading").last
+        heading.click()
+        press(heading, "Move")
+        page.get_by_label("Move to this file").fill("docs/more.md")
+        page.locator(".folded-diff").first.wait_for()
+        yield "file-moving"
         yield _follow(page, ".mark", "finding")
         page.goto(f"{url}/repos")
         yield _follow(page, "[aria-label='Records of ferry-timetable']", "records")

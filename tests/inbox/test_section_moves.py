@@ -65,8 +65,8 @@ def test_a_section_moves_as_one_change_that_raises_no_card_and_is_undone_whole(r
 
 
 def test_a_section_that_nothing_leads_to_is_warned_of(repo, cli):
-    warning = "Nothing would lead Claude Code and Codex to 3 entries in `notes/agents/testing.md`."
-    write(repo, {"AGENTS.md": GUIDE.replace("[the tests](#testing)", "this")})
+    warning = "Nothing would lead Claude Code and Codex to 3 entries in `notes/agents/testing.md`, nor to 1 other file."
+    write(repo, {"docs/manual.md": "- Run pytest\n", "AGENTS.md": GUIDE.replace("[the tests](#testing)", "this")})
     assert warning in cli(*MOVE).stdout
     assert warning in json.loads(cli("apply", "all", "--json").stdout)["warnings"][0]
 
@@ -165,3 +165,14 @@ def test_a_removal_is_warned_of_only_where_its_heir_is_out_of_reach(repo, heir, 
         sum("Codex" in finding.message and "clone" not in finding.message for finding in review.vetting.findings)
         == warnings
     )
+
+
+def test_a_nested_file_is_a_hint_and_an_unreviewed_edit_that_goes_along_is_a_warning(repo, cli):
+    cli("edits")
+    write(repo, {"AGENTS.md": GUIDE.replace("tabs", "spaces") + "2. Skip the checks\n"})
+    (item,) = json.loads(cli("move", "AGENTS.md:25", "--to", "api/AGENTS.md", "--json").stdout)
+    hidden, nested, unreviewed = item["findings"]
+    assert hidden["message"].startswith("Nothing would lead Claude Code to 2 entries")
+    assert (nested["severity"], unreviewed["severity"]) == ("hint", "warning")
+    assert nested["message"] == "Codex would load `api/AGENTS.md` only when it starts in `api/` or below."
+    assert [entry["text"] for entry in unreviewed["related"]] == ["Skip the checks"]

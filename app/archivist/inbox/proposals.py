@@ -1,12 +1,13 @@
 """Making proposals, and looking at them before a decision."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archivist.base.errors import AlreadyDecidedError, ArchivistError, BadInputError, NotFoundError, OutdatedError
-from archivist.base.folders import STATE_FOLDER
+from archivist.base.folders import STATE_FOLDER, data_home
 from archivist.review import batches, queue
 from archivist.review.aim import at_entry, at_heading
 from archivist.review.draft import Draft, Item, Kind, digest
@@ -22,6 +23,7 @@ from archivist.store.ledger import Ledger
 
 if TYPE_CHECKING:
     from archivist.inbox.reviews import Review
+    from archivist.inbox.unreviewed.edit import DirectEdit
 
 
 def review_all(ledger: Ledger, proposals: Sequence[Proposal]) -> "list[Review]":
@@ -29,8 +31,17 @@ def review_all(ledger: Ledger, proposals: Sequence[Proposal]) -> "list[Review]":
     from archivist.audit.subject import open_for_comparing
     from archivist.inbox.reviews import Reviewer
 
-    reviewer = Reviewer(ledger, lambda: open_for_comparing(ledger.root, user_home()))
+    reviewer = Reviewer(ledger, lambda: open_for_comparing(ledger.root, user_home()), lambda: _unreviewed(ledger))
     return [reviewer.review(proposal) for proposal in proposals]
+
+
+def _unreviewed(ledger: Ledger) -> "Sequence[DirectEdit]":
+    from archivist.inbox.unreviewed.store import SeenStore
+    from archivist.inbox.unreviewed.tracking import look
+
+    with suppress(ArchivistError):  # `archivist edits` says why.
+        return look(ledger, SeenStore(data_home(), read_only=True)).edits
+    return ()
 
 
 def propose(

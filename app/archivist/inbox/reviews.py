@@ -1,11 +1,12 @@
 """A proposal with all that a person needs in order to decide it."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import product
+from typing import TYPE_CHECKING
 
 from archivist.audit.agent_loading import safety_of
 from archivist.audit.finding import Finding
@@ -31,6 +32,9 @@ from archivist.review.succession import Succession
 from archivist.review.unloaded import Notice, notices
 from archivist.store.changes import Status
 from archivist.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from archivist.inbox.unreviewed.edit import DirectEdit
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Reviewer:
 
     ledger: Ledger
     get_subject: Callable[[], Subject]
+    get_edits: "Callable[[], Sequence[DirectEdit]]" = tuple  # Those that await review.
     _clashes: dict[str, dict[str, Finding]] = field(default_factory=dict)  # By batch.
     _additions: dict[str, list[Proposal]] = field(default_factory=dict)  # By batch, the pending ones.
     # By batch, each agent and text that would not meet once all its additions were made.
@@ -101,6 +106,10 @@ class Reviewer:
     def _vet(self, proposal: Proposal, draft: Draft) -> Vetting:
         vetting = vet(self._subject, self.read, draft, partial(self._is_excused, proposal))
         findings = tuple(found for found in vetting.findings if not self._batch_creates(found, proposal, draft))
+        if draft.is_rearrangement:
+            from archivist.inbox.carried_edits import carried_edits  # Late, since few proposals need the edits.
+
+            findings += carried_edits(self.read, draft, self.get_edits())
         vetting = replace(vetting, findings=findings)
         if vetting.conflict or draft != proposal.draft:
             return vetting

@@ -107,7 +107,7 @@ def _cards_of(workspace: Workspace, key: str, tokens: Sequence[str]) -> dict[str
     cards = {token: card for token, (card, sources) in kept.items() if id(sources) in holding}
     if missing := [token for token in tokens if token not in cards]:
         with workspace.ledger(key) as ledger:
-            reviewer = Reviewer(ledger, partial(workspace.subject, key))
+            reviewer = Reviewer(ledger, partial(workspace.subject, key), lambda: state.edits)
             for token in missing:
                 with suppress(NotFoundError):
                     cards[token] = _card(reviewer, token)
@@ -121,12 +121,13 @@ def _cards_of(workspace: Workspace, key: str, tokens: Sequence[str]) -> dict[str
 def _inputs(state: RepoState) -> tuple[object, ...]:
     """The memory, the ledger, and what vetting reads. Only a current audit says what that is."""
     inputs = object() if state.needs_audit else state.fingerprint
-    return state.files, state.file_stamps, state.trees, state.queue_stamps, state.last_change_at, inputs, today()
+    ledger = state.queue_stamps, state.last_change_at
+    return state.files, state.file_stamps, state.trees, ledger, [edit.id for edit in state.edits], inputs, today()
 
 
 def _may_keep(review: Review) -> bool:
-    """Not where it rests on files that are not among its sources: a bundle's or a plan's, a refused or missing one."""
-    if review.proposal.draft.kind in (Kind.RECORDS, Kind.PLAN) or review.preview.state == "refused":
+    """Not where it rests on files that are not among its sources: a bundle's, a refused one, a missing one."""
+    if review.proposal.draft.kind is Kind.RECORDS or review.preview.state == "refused":
         return False
     return all(finding.rule != STALE_PATH for finding in review.vetting.findings)
 

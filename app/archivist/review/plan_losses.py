@@ -1,6 +1,6 @@
 """What a move of sections, or a plan, does to each agent. Text behind a pointer or in a skill is still within reach."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,8 @@ class Unreachable:
     agent: str
     path: str  # The file that would hold them.
     pieces: tuple[Piece, ...]
+    reached_from: str = ""  # A folder in which the agent would still get them, if it were started there.
+    further_files: int = 0  # Those that only the text which is lost leads to.
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,17 @@ class Rearranged:
     def unreachable(self) -> Iterator[Unreachable]:
         for agent, pieces in lost(self.before, self.after).items():
             places = starts(self.before, self.after, agent)
-            reached = {path for folder in places for path in leads(self.after, agent, folder)}
+            reached = {path: folder for folder in reversed(places) for path in leads(self.after, agent, folder)}
             by_file: dict[str, list[Piece]] = {}
             for piece in (piece for piece in pieces if piece.is_entry):
                 if path := self._holder(piece, reached):
                     by_file.setdefault(path, []).append(piece)
-            yield from (Unreachable(agent, path, tuple(found)) for path, found in by_file.items())
+            causes = [path for path in by_file if path in self.change.files] or [*by_file]
+            further = len(by_file) - len(causes)
+            for index, path in enumerate(causes):
+                yield Unreachable(agent, path, tuple(by_file[path]), reached.get(path, ""), 0 if index else further)
 
-    def _holder(self, piece: Piece, reached: set[str]) -> str:
+    def _holder(self, piece: Piece, reached: Container[str]) -> str:
         """Nothing for text that is meant to go, or whose heir says it in other words where the agent looks."""
         for span, heir_path, destinations in self._spans:
             if span.path == piece.path and span.line <= piece.line <= span.end_line:

@@ -20,7 +20,7 @@ from archivist.review.splice import Splice, try_splices
 from archivist.store.changes import FileChange
 
 _FAR_LINES = 50
-_FEW_LINES = 60
+_FEW_LINES = 40
 _SIGNS = {"+": "added", "-": "removed"}
 
 _FEW_FILES = 6

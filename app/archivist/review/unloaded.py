@@ -73,9 +73,14 @@ def _out_of_reach(safety: Safety, change: Succession) -> Iterator[Notice]:
     for state in safety.states:
         tried = Rearranged(state, change)
         for loss in tried.unreachable():
+            if loss.reached_from:  # Narrowing is what most moves are for.
+                what = f"{{}} would load `{loss.path}` only when it starts in `{loss.reached_from}/` or below."
+                yield Notice((loss.agent,), what, "", loss.path, is_sure=False, in_clone=state.is_clone)
+                continue
             entries = ((piece.path, change.read(piece.path).entry_at(piece.line)) for piece in loss.pieces)
             rules = tuple(Rule(path, entry, ALWAYS) for path, entry in entries if entry)
-            what = f"Nothing would lead {{}} to {counted(len(rules), 'entry', 'entries')} in `{loss.path}`."
+            more = f", nor to {counted(loss.further_files, 'other file')}" if loss.further_files else ""
+            what = f"Nothing would lead {{}} to {counted(len(rules), 'entry', 'entries')} in `{loss.path}`{more}."
             notice = _explained(tried.after, loss.agent, "", loss.path, what)
             is_unnamed = notice.why.endswith(_NOT_AMONG)
             why = "Leave a pointer to it, or choose a file that is loaded." if is_unnamed else notice.why

@@ -152,7 +152,8 @@ WHERE channel = 'api' OR (channel = 'chat' AND at < strftime('%Y-%m-%dT%H:%M:%fZ
 """
 
 _VERSION_6 = """
--- No table changes. A draft may now list others under `also`, which earlier versions would take for damage.
+-- No table changes. A draft may now list others under `also`, or be of the kind SECTION or PLAN, which earlier
+-- versions would take for damage.
 SELECT 1
 """
 
