@@ -21,9 +21,7 @@ _NEGATION = re.compile(
 # What follows one of these is outside a negation that came before it.
 _TURN = re.compile(r"\b(?:without|forget|skip|unless|until|before|but)\b|(?:[,:—–]|\s-)\s*(?:use|run)\b|[✅，]", re.I)
 LOG_HEADING = re.compile(
-    r"\b(?:change ?log|recent (?:changes|updates)|history|release notes|what['’]s new)\b"
-    r"|变更记录|更新日志|\d{4}-\d\d-\d\d",
-    re.I,
+    r"\b(?:change ?log|recent (?:changes|updates)|history|release notes|what['’]s new)\b|变更记录|更新日志", re.I
 )
 _NOT_HERE_AND_NOW = re.compile(
     r"\b(?:was|were|used to|formerly|previously|old|legacy|no longer|removed|renamed|replace[sd]|dropped|deprecated"

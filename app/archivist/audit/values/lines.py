@@ -14,6 +14,8 @@ from archivist.review.draft import Draft
 
 _LONGEST = 4000
 _VALUE = re.compile("[0-9]|[Dd]efault|DEFAULT|默认")
+# A value under a date was that day's, while a command there is still meant to be run.
+_PAST_HEADING = re.compile(rf"{LOG_HEADING.pattern}|\d{{4}}-\d\d-\d\d", re.I)
 _RELEASE = re.compile(r"(?:^|\b[a-z]+ |\[)v\d+\.\d+\.\d")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _SAMPLES = re.compile(r"\b(?:examples?|samples?)\b|示例", re.I)
@@ -56,7 +58,7 @@ def numbered_lines(subject: Subject) -> list[Line]:
     lines = [line for one in passages for line in _lines_of(one) if _VALUE.search(line.text + _header(one))]
     for document in {passage.path: passage.document for passage in subject.passages}.values():
         headings = (one for one in document.headings if _VALUE.search(one.title))
-        current = (one for one in headings if not any(map(LOG_HEADING.search, one.trail)))
+        current = (one for one in headings if not any(map(_PAST_HEADING.search, one.trail)))
         lines += [Line(document.path, heading.line, heading.title) for heading in current]
     return [line for line in lines if len(line.text) <= _LONGEST and kind_of(line.path) not in WORKING_NOTES]
 
@@ -70,7 +72,7 @@ def _header(passage: Passage) -> str:
 def _lines_of(passage: Passage) -> Iterator[Line]:
     statement, offset = passage.statement, 0
     # A section that is named for a release tells of that release. The file's title may name the present one.
-    if any(map(LOG_HEADING.search, statement.headings)) or any(map(_RELEASE.search, statement.headings[1:])):
+    if any(map(_PAST_HEADING.search, statement.headings)) or any(map(_RELEASE.search, statement.headings[1:])):
         return
     is_shown = is_sample(passage) or any(map(_SAMPLES.search, (*statement.headings[-1:], statement.lead_in[-60:])))
     is_code = passage.entry.kind is EntryKind.CODE
