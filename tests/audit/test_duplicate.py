@@ -220,6 +220,6 @@ def test_a_file_that_claude_excludes_repeats_nothing(subject, excluded, count, n
     assert len(list(RULE.check(subject(files)))) == count
 
 
-def test_no_heading_is_left_empty_where_the_other_copy_can_go(subject):
+def test_the_first_fix_leaves_no_heading_empty(subject):
     [finding] = RULE.check(subject(f"## Rules\n\n{PIN}- Sign releases.\n\n## Always pin\n\n{PIN}"))
-    assert [deletions(finding, choice) for choice in range(len(finding.fixes))] == [[("AGENTS.md", 3)]]
+    assert deletions(finding, 0) == [("AGENTS.md", 3)]

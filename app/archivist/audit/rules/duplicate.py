@@ -150,8 +150,7 @@ def _choices(clusters: list[Cluster]) -> list[Cluster]:
     for cluster in clusters:
         if cluster.removable:
             places.setdefault((cluster.keeper.path, cluster.keeper.statement), cluster)
-    tidy = [cluster for cluster in places.values() if not any(map(_fills_its_section, cluster.removable))]
-    return (tidy or list(places.values()))[:_MOST_NAMED]
+    return sorted(places.values(), key=lambda cluster: any(map(_fills_its_section, cluster.removable)))[:_MOST_NAMED]
 
 
 def _fills_its_section(member: Member) -> bool:
