@@ -29,7 +29,7 @@ REPEATS = {"inbox", "proposal", "change", "finding", "file", "record", "context"
 # Routes that give no page, and the pages of a server with a login, which test_accounts.py checks.
 ELSEWHERE = re.compile(
     r"^/(api|openapi|events|healthz|matching|login|invitations|account|people|team/export)"
-    r"|/(aim|editor|move|rework|drift|promote)$"
+    r"|/(aim|editor|front-matter|move|rework|drift|promote)$"
 )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from archivist.base import limits
 from archivist.memory.delivery.pieces import Piece, pieces_of
 from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.delivery.state import State, is_within
@@ -13,6 +12,9 @@ from archivist.memory.kinds import is_writable_kind
 from archivist.memory.loading.result import AGENT_NAMES, Item, Status
 from archivist.memory.loading.source import Source
 from archivist.memory.scopes import Trigger, rule_home, scope_of
+
+_POINTER_DEPTH = 5  # No agent can be relied on to follow more in a row.
+_POINTED_FILES = 1000
 
 
 class Way(StrEnum):
@@ -44,7 +46,7 @@ class Lead:
 def leads(state: State, agent: str, folder: str = "") -> dict[str, Lead]:
     """By real path, the surest way to each of the repo's files. A pointer does not undo a cut."""
     found = direct_leads(state, agent, folder)
-    waiting, most = deque(found.values()), len(found) + limits.POINTED_FILES
+    waiting, most = deque(found.values()), len(found) + _POINTED_FILES
     while waiting:
         for lead in _pointed_to(state, waiting.popleft()):
             if lead.source.real not in found and len(found) < most:
@@ -106,7 +108,7 @@ def _by_routes(state: State, agent: str, folder: str) -> Iterator[Lead]:
 
 def _pointed_to(state: State, lead: Lead) -> Iterator[Lead]:
     source = lead.source
-    if lead.hops == limits.POINTER_DEPTH or not (document := source.document):
+    if lead.hops == _POINTER_DEPTH or not (document := source.document):
         return
     for pointer in pointers_in(document, source.path):
         places = pointer.places if lead.arrives(pointer.line) else ()
