@@ -13,7 +13,7 @@ from archivist.memory.loading.result import AGENT_NAMES, Item, Status
 from archivist.memory.loading.source import Source
 from archivist.memory.scopes import Trigger, rule_home, scope_of
 
-_POINTER_DEPTH = 5  # No agent can be relied on to follow more in a row.
+POINTER_DEPTH = 5  # No agent can be relied on to follow more in a row.
 _POINTED_FILES = 1000
 
 
@@ -108,7 +108,7 @@ def _by_routes(state: State, agent: str, folder: str) -> Iterator[Lead]:
 
 def _pointed_to(state: State, lead: Lead) -> Iterator[Lead]:
     source = lead.source
-    if lead.hops == _POINTER_DEPTH or not (document := source.document):
+    if lead.hops == POINTER_DEPTH or not (document := source.document):
         return
     for pointer in pointers_in(document, source.path):
         places = pointer.places if lead.arrives(pointer.line) else ()
