@@ -258,3 +258,10 @@ def test_a_page_of_a_site_that_was_only_pointed_to_is_a_hint(cli, repo):
     commit(repo)
     write(repo, {"AGENTS.md": KEPT})
     assert [one["severity"] for one in findings(cli)] == ["hint"]
+
+
+def test_text_that_left_a_template_is_a_hint(cli, repo):
+    write(repo, {"templates/en/CLAUDE.md": numbered("Sample", 3)})
+    commit(repo)
+    (repo / "templates/en/CLAUDE.md").rename(repo / "templates/en/rules.md")
+    assert [one["severity"] for one in findings(cli)] == ["hint"]

@@ -13,7 +13,7 @@ from archivist.ui.terminal.output import say, styled, write
 
 def print_move(card: MoveCard) -> None:
     move = card.item
-    source = " > ".join(filter(None, (move.path + " (deleted)" * move.deletes_file, ", ".join(move.sections))))
+    source = " > ".join(filter(None, (move.path + " (deleted)" * move.deletes_file, move.title)))
     target = " > ".join(filter(None, (move.to, move.new_section)))
     size = "reworded on the way" if move.is_reworded else counted(len(move.entries), "entry", "entries")
     write(f"{styled(f'{move.id} {move.kind}', 'cyan', bold=True)}  {styled(f'{source} → {target} ({size})')}")
@@ -42,7 +42,7 @@ def move_json(card: MoveCard) -> dict[str, object]:
     return {
         "what": "move",
         "path": move.path,
-        "section": mask(", ".join(move.sections)),
+        "section": mask(move.title),
         "line": None,
         "old": mask(text_of(move.left)),
         "new": mask(move.text),

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from archivist.audit.agent_loading import excerpt
 from archivist.audit.finding import Finding, Report, Severity, Tally
-from archivist.audit.inactive import toned_down
+from archivist.audit.inactive import inactive_files, toned_down
 from archivist.audit.rules.unloaded_rule import RULE
 from archivist.audit.runner import results_of
 from archivist.audit.since.effects import Comparison, Effect, compared_with
 from archivist.audit.subject import Subject
+from archivist.audit.tree import Tree
 from archivist.base import git
 from archivist.base.config import glob_matcher
 from archivist.base.errors import ArchivistError
@@ -124,6 +125,8 @@ def _doubt(loss: _Loss, kind: Kind, comparison: Comparison) -> str:
     there_before = {piece.key for piece in pieces_in(comparison.before, [path])}
     if path not in sources and all(one.piece.key in there_before for one in changes):
         return "The text was deleted, and this is an older copy."
+    if sources <= inactive_files(Subject(comparison.before.memory, Tree(now.root))).keys():
+        return "It came from a template, a fixture or the like."
     if sources <= ignored_among(now.root, sources):
         return "Git now ignores the file that held it, so a tool may write that."
     is_for_others = only_pointed or now.agents.isdisjoint(loss.effects)
@@ -133,14 +136,19 @@ def _doubt(loss: _Loss, kind: Kind, comparison: Comparison) -> str:
         return "It is loaded in a chat that starts in its folder."
     if path not in sources and _is_overlap(loss, there_before, now):
         return "Both files were rewritten, and these lines may be alike by chance."
-    names_folder = re.compile(rf"[^\n]*{re.escape(folder)}/(?!\.?\w)[^\n]*").fullmatch  # Not in a tree of files.
-    if folder and all(any(names_folder(new.piece.text) for new in one.changes.added) for one in loss.effects.values()):
+    if folder and all(_names_folder(effect, folder, in_code=only_pointed) for effect in loss.effects.values()):
         return "A new line names its folder."
     if sources == {path} and name.lower() == "readme.md":
         return "It is written for people."
     if only_pointed and (sources != {path} or not folder or _is_named_by_documents(now.root, path)):
         return "It was only pointed to, and may be meant for people."
     return ""
+
+
+def _names_folder(effect: Effect, folder: str, *, in_code: bool) -> bool:
+    """A tree of files is no way to rules that used to be loaded."""
+    texts = (new.piece.text for new in effect.changes.added)
+    return any(re.search(rf"{re.escape(folder)}/(?!\.?\w)", text) for text in texts if in_code or "\n" not in text)
 
 
 def _is_overlap(loss: _Loss, there_before: set[str], now: State) -> bool:

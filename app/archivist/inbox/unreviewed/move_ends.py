@@ -38,7 +38,7 @@ def changed_documents(tree: WorkTree, since: str) -> Iterator[tuple[str, bytes, 
     for path in sorted(paths):
         with suppress(ArchivistError):
             document, before = read_document(tree.root, path), earlier.get((since, path))
-            if document.path == path and document.data and is_text(path, before):
+            if document.path == path and document.data and document.data != before and is_text(path, before):
                 edits = edits_between(path, blocks_in(path, before), blocks_in(path, document.data))
                 marked = [replace(edit, is_unwatched=True, in_new_file=before is None) for edit in edits]
                 yield path, document.data, marked

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from archivist.base.encoding import strip_ending
+from archivist.compare.display import some_of
 from archivist.inbox.unreviewed.blocks import ENTRY, Block, blocks_in, squeezed
 from archivist.inbox.unreviewed.edit import DirectEdit
 from archivist.memory.delivery.pieces import key_of
@@ -83,6 +84,10 @@ class Move:
                 by_chapter[edit.chapter].add(edit.old.section)
         titles = (chapter if len(within) > 1 else min(within) for chapter, within in by_chapter.items())
         return [*dict.fromkeys(filter(None, titles))]
+
+    @property
+    def title(self) -> str:
+        return some_of(self.sections)
 
     @property
     def text(self) -> str:

@@ -24,6 +24,7 @@ from archivist.review.draft import digest
 
 _LEAST_SHARED = 0.6  # Of its words, for an entry in another file to be taken for a rewording.
 _MOST_BESIDE = 5  # Entries of a new file that did not move there. With more, the file keeps its one card.
+_MOST_PLACES = 50
 _REACH = 8  # Blocks.
 _WORD = re.compile(r"\w")
 
@@ -168,7 +169,16 @@ def _equal(gone: Mapping[int, DirectEdit], come: Mapping[int, DirectEdit]) -> It
     def ways(edit: DirectEdit, path: str, section: str) -> list[tuple[str, ...]]:
         return [(edit.path, edit.block.section, path, section), (edit.path, edit.chapter, path), (edit.path, path)]
 
-    candidates = {key: [(one, place) for one in some for place in came[key]] for key, some in went.items()}
+    def weighed(key: str) -> list[tuple[int, tuple[str, str]]]:
+        """A line that stands all over is looked for under its own heading, and in a few other places."""
+        by_section = defaultdict(list)
+        for place in came[key]:
+            by_section[place[1]].append(place)
+        first = [*came[key]][:_MOST_PLACES]
+        places = {one: dict.fromkeys((*by_section[gone[one].block.section], *first)) for one in went[key]}
+        return [(one, place) for one, some in places.items() for place in some]
+
+    candidates = {key: weighed(key) for key in went}
     sure = (pairs[0] for pairs in candidates.values() if len(pairs) == 1)
     votes = Counter(way for one, place in sure for way in ways(gone[one], *place))
     for key, pairs in candidates.items():

@@ -124,7 +124,7 @@ def settle_edits(
 
 def _describe_edit(edit: Item) -> str:
     if isinstance(edit, Move):
-        return f"the move of {quoted(edit.sections[0] if edit.sections else edit.entries[0].text)} to {edit.to}"
+        return f"the move of {quoted(edit.title or edit.entries[0].text)} to {edit.to}"
     what = "the whole file" if edit.is_file else quoted(edit.block.text)
     return what if edit.new else f"the deletion of {what}"
 
