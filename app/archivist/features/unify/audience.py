@@ -1,0 +1,120 @@
+"""Which text of an agent's file is meant for that agent alone."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from archivist.audit.repeats.copies import PREAMBLE
+from archivist.base.errors import RefusedError
+from archivist.compare.gist import plain_text
+from archivist.features.unify.outline import Node, Role
+from archivist.memory.document import EntryKind
+from archivist.memory.imports import CODE_SPAN
+from archivist.review.wording import check_harmless
+
+_NAMES = {
+    "claude": r"claude(?: code)?",
+    "gemini": r"gemini(?: cli)?",
+    "codex": r"codex(?: cli)?",
+    "copilot": r"copilot",
+    "cursor": r"(?-i:Cursor)(?![- ](?:based|pagination|position))",
+    "windsurf": r"windsurf",
+    "cline": r"cline",
+}
+# What only that agent has.
+_FEATURES = {
+    "claude": r"(?-i:TodoWrite|WebFetch|WebSearch|AskUserQuestion|ExitPlanMode"
+    r"|(?:Task|Agent|Skill|Bash|Edit|Read|Grep|Glob)`? tool)|plan mode|sub-?agents?\b|ultrathink|(?<![\w/])/(?:compact|clear)\b",
+    "gemini": r"save_memory|run_shell_command|google_web_search|/memory (?:add|show|refresh)",
+    "codex": r"apply_patch|update_plan",
+    "copilot": r"[@#]workspace\b|#codebase\b",
+    "cursor": r"@codebase\b",
+}
+# The name as part of a path, a package, a model or a service.
+_NOT_THE_AGENT = r"(?![\w/]|\.\w|-(?!specific|only)|\s+(?:api|sdk|desktop|models?|pro|flash|sonnet|opus|haiku|\d))"
+_ADDRESS = (
+    r"(?:^\W*|\b(?:you are|you're|as|when (?:using|running in|you are))\s+){0}(?:\W*[:,]|\s+(?:should|must)\b|\W*$)"
+    r"|{0}[- ](?:specific|only)\b|\b(?:you are|notes? for|instructions for)\s+{0}"
+)
+_MENTIONS_OF_A_SUBJECT = 5
+_POINTING = """a agent agents ai all also and are at canonical check coding conventions details development document
+file first follow following for full further guidance guide guidelines in information instructions is it its live main
+md more of please project read refer repo repository root rules see source the there these this to truth use"""
+
+
+@dataclass(frozen=True)
+class Audience:
+    """For one file."""
+
+    agents: Collection[str]
+    paths: Collection[str]  # Its own names and the source's. Text about those would be false in another file.
+    import_lines: Collection[int]  # Not every agent follows an import.
+    subjects: Collection[str]  # The agents that the project is about, whose names alone therefore say nothing.
+
+    def is_own(self, node: Node) -> bool:
+        if node.is_protected or any(line in self.import_lines for line in range(node.line, node.end_line + 1)):
+            return True
+        if not _is_harmless("\n".join(node.lines)):
+            return True
+        if node.role is Role.SECTION:
+            return any(map(self._is_for_agent, _subject_lines(node)))
+        if node.kind not in (EntryKind.ITEM, EntryKind.PARAGRAPH):
+            return False
+        names_file = any(_mentions(node.text, posixpath.basename(path)) for path in self.paths)
+        return names_file or self._is_for_agent(node.text)
+
+    def _is_for_agent(self, text: str) -> bool:
+        prose = CODE_SPAN.sub("`", text)
+        named = agents_named(prose)
+        for agent in self.agents:
+            if agent in self.subjects:
+                is_own = re.search(_ADDRESS.format(_NAMES[agent]), prose, re.IGNORECASE) is not None
+                is_own |= agent in named and PREAMBLE.match(plain_text(text)) is not None
+            else:
+                is_own = named == {agent} or (agent in _FEATURES and bool(re.search(_FEATURES[agent], text, re.I)))
+            if is_own:
+                return True
+        return False
+
+
+def _subject_lines(section: Node) -> list[str]:
+    """What says what a section is about: its heading, and a paragraph that opens it."""
+    opening = (node.text for node in section.children[:1] if node.kind is EntryKind.PARAGRAPH)
+    titles = [section.heading.title] if section.heading else []
+    return [*titles, *(text for text in opening if not PREAMBLE.match(plain_text(text)))]
+
+
+def _is_harmless(text: str) -> bool:
+    """A secret or an invisible character is never written anew."""
+    try:
+        check_harmless(text)
+    except RefusedError:
+        return False
+    return True
+
+
+def agents_named(text: str) -> set[str]:
+    return {agent for agent in _NAMES if _mentions_of(agent, text)}
+
+
+def subjects_of(readme: str) -> set[str]:
+    return {agent for agent in _NAMES if len(_mentions_of(agent, readme)) >= _MENTIONS_OF_A_SUBJECT}
+
+
+def _mentions_of(agent: str, text: str) -> list[str]:
+    return re.findall(rf"(?<![\w./-])(?>{_NAMES[agent]}){_NOT_THE_AGENT}", text, re.IGNORECASE)
+
+
+def _mentions(text: str, name: str) -> bool:
+    """Not a file of that name in another folder."""
+    return re.search(rf"(?<![\w-]/)(?<![\w-]){re.escape(name)}", text) is not None
+
+
+def only_points_to(node: Node, paths: Collection[str]) -> bool:
+    """As "See CLAUDE.md for the project's rules" does."""
+    if node.kind not in (EntryKind.ITEM, EntryKind.PARAGRAPH) or node.children or node.leads or node.is_protected:
+        return False
+    names = "|".join(re.escape(name) for path in paths for name in (path, posixpath.basename(path)))
+    rest, count = re.subn(rf"(?<![\w/-])(?:\.\.?/)*(?:{names})", " ", node.text) if names else ("", 0)
+    return node.is_one_entry and count > 0 and {*re.findall(r"\w{2,}", rest.casefold())} <= {*_POINTING.split()}

@@ -1,0 +1,223 @@
+"""One way to unify a repo: what each file would gain and lose, given how far each may take part."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import partial
+from pathlib import Path
+
+from archivist.features.unify.audience import Audience, agents_named, only_points_to, subjects_of
+from archivist.features.unify.folders import Donor, Folder
+from archivist.features.unify.merging import Fates, merge
+from archivist.features.unify.outline import Node, Role, outline_of
+from archivist.features.unify.pairing import Pairing
+from archivist.features.unify.rewriting import Rewrite, rewritten
+from archivist.memory.delivery.leads import Way, direct_leads
+from archivist.memory.delivery.state import State, is_within
+from archivist.memory.document import Document
+from archivist.memory.links import LinkKind, relative_path, targets_in
+from archivist.memory.loading.run import folder_served
+from archivist.memory.parse import parse_document
+from archivist.memory.scopes import rule_home
+from archivist.memory.sharing import personal_among
+from archivist.review.entry_links import Route, changed
+from archivist.review.safety import name_of
+
+# The agents that follow imports and do not read AGENTS.md by themselves, each with its own file.
+IMPORTERS = {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}
+
+
+class Part(IntEnum):
+    """How far a file takes part."""
+
+    NONE = 0
+    KEEPS = 1  # It gives up only what the source has already, and leads its agent there.
+    GIVES = 2
+
+
+@dataclass
+class Share:
+    """What happens to one agent's file."""
+
+    donor: Donor
+    folder: Folder
+    fates: Fates
+    lead: str = ""  # The import or pointer that it gains.
+
+
+@dataclass
+class Layout:
+    shares: list[Share] = field(default_factory=list)
+    rewrites: dict[str, Rewrite] = field(default_factory=dict)  # By path. Only those that change something.
+    dropped: list[Node] = field(default_factory=list)  # A source's pointers to files that have nothing left to say.
+
+
+def lay_out(state: State, folders: Sequence[Folder], parts: Mapping[str, Part]) -> Layout:
+    planner = _Planner(state, state, parts, _subjects(state))
+    for folder in folders:
+        planner.unify(folder)
+    return planner.layout
+
+
+@dataclass
+class _Planner:
+    state: State
+    linked: State  # With the sources and imports so far, which is all that decides which files an agent loads.
+    parts: Mapping[str, Part]
+    subjects: set[str]
+    layout: Layout = field(default_factory=Layout)
+    sources: dict[str, Node] = field(default_factory=dict)  # By folder.
+
+    def unify(self, folder: Folder) -> None:
+        path = folder.source.path
+        above = [node for at, root in self.sources.items() if is_within(folder.path, at) for node in root.entries()]
+        source = outline_of(folder.source)
+        own = source.entries()
+        shares = [self._merged(source, folder, donor, above) for donor in folder.donors if self.parts[donor.path]]
+        self.layout.shares += shares
+        has_source = folder.source.data is not None or bool(source.children)
+        if has_source:
+            self.sources[folder.path] = source
+            self._link(folder, shares)
+        for share in shares:
+            gone = {node for node in share.fates.root.walk() if node not in share.fates.staying} - {share.fates.root}
+            if has_source and not share.lead and self._wants_pointer(share, gone):
+                share.lead = _pointer(share)
+            self._write(share.fates.root, gone, path, share.lead)
+        pointers = [node for node in own if only_points_to(node, [*_emptied(shares)])]
+        self.layout.dropped += pointers
+        gone = _with_emptied(source, {*pointers, *_repeats(own, above)})
+        self._write(source, gone, path, _title(folder, shares) if has_source else "")
+
+    def _merged(self, source: Node, folder: Folder, donor: Donor, above: Sequence[Node]) -> Share:
+        names = (*donor.names, donor.path, folder.source_name, folder.source.path)
+        audience = Audience(donor.agents, names, _import_lines(self.state, donor.document), self.subjects)
+        root = outline_of(donor.document, partial(_relinked, self.state.root, folder.source.path, donor.document))
+        moves = self.parts[donor.path] is Part.GIVES
+        fates = merge(source, root, audience, self.state.memory.settings.choices, above=above, moves=moves)
+        return Share(donor, folder, fates)
+
+    def _link(self, folder: Folder, shares: Sequence[Share]) -> None:
+        """An import for each agent that needs one, in its own file, which is made if it has none."""
+        if folder.source.data is None:
+            self.linked = self.linked.after({folder.source.path: b"Rules.\n"})
+        for agent, name in IMPORTERS.items():
+            if not _is_in_use(self.state, agent) or self._loads_source(agent, folder):
+                continue
+            own = (share for share in shares if any(posixpath.basename(one) == name for one in share.donor.names))
+            path = posixpath.join(folder.path, name)
+            if share := next(own, None):
+                document = share.donor.document
+                share.lead = line = _import(agent, document.path, folder.source_name)
+            elif _may_be_made(self.state, folder, name):
+                document, line = parse_document(path, None), _import(agent, path, folder.source_name)
+                self._write(outline_of(document), set(), path, line)
+            else:
+                continue
+            self.linked = self.linked.after({document.path: f"{line}\n\n{document.text}".encode()})
+
+    def _wants_pointer(self, share: Share, gone: set[Node]) -> bool:
+        """For an agent that has no other way to the source, and for a reader who would wonder where the rules went."""
+        name, staying = posixpath.basename(share.folder.source_name), share.fates.staying
+        if any(name in node.text for node in staying):
+            return False
+        if not all(self._loads_source(agent, share.folder) for agent in share.donor.agents):
+            return True
+        return any(node.lines for node in gone) and not (staying and rule_home(share.donor.path))
+
+    def _loads_source(self, agent: str, folder: Folder) -> bool:
+        lead = direct_leads(self.linked, agent, folder.path).get(folder.source.path)
+        return lead is not None and lead.way is Way.ALWAYS
+
+    def _write(self, root: Node, gone: set[Node], source: str, opening: str) -> None:
+        rewrite = rewritten(root, gone, partial(_relinked, self.state.root, source), [opening] if opening else [])
+        if rewrite.added or rewrite.removed:
+            self.layout.rewrites[root.document.path] = rewrite
+
+
+def _subjects(state: State) -> set[str]:
+    readme = state.site.source(state.root / "README.md")
+    return subjects_of(readme.text) if readme else set()
+
+
+def _is_in_use(state: State, agent: str) -> bool:
+    """A `.gemini` folder may be only for the reviews of Gemini Code Assist."""
+    names = state.memory.by_name
+    has_file = any(
+        posixpath.basename(name) == IMPORTERS[agent] or name.startswith(f".{agent}/rules/") for name in names
+    )
+    return has_file or state.site.source(state.root / f".{agent}/settings.json") is not None
+
+
+def _may_be_made(state: State, folder: Folder, name: str) -> bool:
+    """Not beside a file of the agent's that is left alone, nor where git would ignore it."""
+    path = posixpath.join(folder.path, name)
+    has_one = any(posixpath.basename(one) == name and folder_served(one) == folder.path for one in state.memory.by_name)
+    return not (has_one or os.path.lexists(state.root / path) or personal_among(state.root, [path]))
+
+
+def _import_lines(state: State, document: Document) -> set[int]:
+    """Those that name a file, as `@types/node` does not."""
+    source = state.site.source(state.root / document.path)
+    folders = (state.root / posixpath.dirname(document.path), state.root)
+    return {
+        found.line
+        for found in (source.imports if source else ())
+        if found.path.startswith(("~/", "./", "../")) or any(state.site.source(at / found.path) for at in folders)
+    }
+
+
+def _relinked(root: Path, source: str, document: Document, text: str) -> str:
+    """A link to a heading is left, since the heading moves too."""
+    if posixpath.dirname(source) == posixpath.dirname(document.path):
+        return text
+    route = Route(root, document, source)
+    links = (one for one in targets_in(text) if one[1] is not LinkKind.WIKI and not one[2].startswith("#"))
+    return changed(text, [(at, at + len(written), route.target(kind, written)) for at, kind, written in links])
+
+
+def _import(agent: str, path: str, source: str) -> str:
+    way = relative_path(path, source).replace(" ", "\\ ")
+    return f"@./{way}" if agent == "gemini" and not way.startswith("../") else f"@{way}"
+
+
+def _pointer(share: Share) -> str:
+    """Worded for its file, since one agent can load several."""
+    path, source = share.donor.path, share.folder.source_name
+    link = f"[{posixpath.basename(source)}]({relative_path(path, source).replace(' ', '%20')})"
+    if rule_home(path):
+        return f"The shared rules of `{posixpath.basename(path)}` are in {link}."
+    return f"Read {link} for the rules that {name_of(min(share.donor.agents))} shares with other agents."
+
+
+def _emptied(shares: Sequence[Share]) -> Iterator[str]:
+    for share in shares:
+        if not any(node.role is Role.ENTRY for node in share.fates.staying):
+            yield from share.donor.names
+
+
+def _repeats(own: Sequence[Node], above: Sequence[Node]) -> Iterator[Node]:
+    """What a nested source repeats of those above it, which its agents load too."""
+    pairing = Pairing(above)
+    for node in own if above else ():
+        is_led = node.leads or (node.parent and node.parent.lead_in)
+        if not (node.children or is_led or node.is_protected) and pairing.free_copy(node):
+            yield node
+
+
+def _with_emptied(root: Node, gone: set[Node]) -> set[Node]:
+    for node in reversed([*root.walk()][1:]):
+        if node.children and gone.issuperset(node.children):
+            gone.add(node)
+    return gone
+
+
+def _title(folder: Folder, shares: Sequence[Share]) -> str:
+    """For a new source: that of a file that it is made from, unless that is its agent's."""
+    if folder.source.data is not None:
+        return ""
+    titles = (heading.title for share in shares if (heading := share.fates.root.heading))
+    shared = (title for title in titles if not agents_named(title) and ".md" not in title.lower())
+    return f"# {next(shared, posixpath.basename(folder.source_name))}"
