@@ -53,6 +53,10 @@ class RefusedError(ArchivistError):
     code = "refused"
 
 
+class WaitingError(RefusedError):
+    """A decision that must come after another."""
+
+
 class NotSignedInError(ArchivistError):
     """A shared server does not know who is asking."""
 

@@ -264,4 +264,6 @@ _HIRE = Sample(
     },
 )
 
-SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED, _HIRE)
+_UNEVEN = Sample("tool-library", commits=(Commit("Start the catalogue", 25, {"catalogue.csv": "tool,shelf\n"}),))
+
+SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED, _HIRE, _UNEVEN)

@@ -71,6 +71,8 @@ def planner(
     """How to plan these decisions, and what they may write besides memory."""
     accepted = [each for each, made in pairs if (each.status, made.status) == (Status.PENDING, Status.ACCEPTED)]
     require_current(ledger, accepted)
+    for proposal in (each for each, made in pairs if not made.keep_both):
+        queue.check_not_waiting(ledger, proposal)
     drafts = list({each.token: each.draft for each in accepted if each.draft.kind is Kind.RECORDS}.values())
     if not drafts:
         return partial(plan_decisions, decided=pairs), []

@@ -13,7 +13,7 @@ from archivist.audit.finding import Finding
 from archivist.audit.paths.report import RULE_ID as STALE_PATH
 from archivist.audit.subject import Subject
 from archivist.audit.vetting import Vetting, conflicts_among, vet
-from archivist.base.errors import ArchivistError
+from archivist.base.errors import ArchivistError, WaitingError
 from archivist.compare.duplicates import judge_duplicate
 from archivist.compare.related import RelatedIndex
 from archivist.compare.statement import Statement
@@ -78,6 +78,10 @@ class Reviewer:
             return Review(proposal)
         if proposal.draft.kind is Kind.RECORDS:
             return self._review_records(proposal)
+        try:
+            queue.check_not_waiting(self.ledger, proposal)
+        except WaitingError as error:
+            return Review(proposal, Preview(error=error), revision_of(self.read, proposal.draft))
         edits = edits_for(proposal, text)
         shown = preview(self.read, edits)
         if shown.diffs and must_lose_nothing(proposal, text):

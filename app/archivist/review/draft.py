@@ -120,6 +120,7 @@ class Draft:
     carried: tuple[str, ...] = ()
     bundle: str = ""  # Of a RECORDS draft, whose `new` is only a summary: see `bundles`.
     also: "tuple[Draft, ...]" = ()  # The rest of a fix that mends several entries. They are decided with this one.
+    takes_heading: bool = False  # A deletion that leaves its section empty takes the heading along.
     transfer: Transfer = Transfer()
     plan: Plan | None = None
 
@@ -199,6 +200,8 @@ def _drop_unused(fields: dict[str, Any]) -> None:
     for name, kind in (("transfer", Kind.SECTION), ("plan", Kind.PLAN)):
         if fields["kind"] is not kind:
             del fields[name]
+    if not fields["takes_heading"]:
+        del fields["takes_heading"]
     for each in filter(None, (fields.get("other"), *fields.get("also", ()))):
         _drop_unused(each)
 

@@ -239,9 +239,11 @@ def _blame(read: Reader, edits: Sequence[Edit], error: ArchivistError) -> Archiv
 
 def _copies(plan: _FilePlan) -> list[Entry]:
     """The entries that give way to a copy under a heading of the same name, so that theirs is a copy too."""
-    deletions = ((change.entry, change.edit.draft.other) for change in plan.rewrites.values() if change.text is None)
+    deletions = ((change.entry, change.edit.draft) for change in plan.rewrites.values() if change.text is None)
     return [
-        entry for entry, keeper in deletions if keeper and keeper.kind is Kind.MOD and keeper.section == entry.section
+        entry
+        for entry, draft in deletions
+        if draft.takes_heading or (draft.other and (draft.other.kind, draft.other.section) == (Kind.MOD, entry.section))
     ]
 
 

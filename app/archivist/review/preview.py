@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from archivist.base.encoding import decode
-from archivist.base.errors import ArchivistError, OutdatedError
+from archivist.base.errors import ArchivistError, OutdatedError, WaitingError
 from archivist.compare.diff import Hunk, diff_texts, shifted
 from archivist.compare.display import counted
 from archivist.memory.document import Document, Entry, estimate_tokens
@@ -60,6 +60,10 @@ class Preview:
     def is_short(self) -> bool:
         """Whether its diffs can be read at a glance."""
         return sum(len(hunk) for diff in self.diffs for hunk in diff.hunks) <= _FEW_LINES
+
+    @property
+    def is_waiting(self) -> bool:
+        return isinstance(self.error, WaitingError)
 
     @property
     def state(self) -> str:

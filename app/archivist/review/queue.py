@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from archivist.base.errors import BadInputError, NotFoundError
+from archivist.base.errors import BadInputError, NotFoundError, WaitingError
 from archivist.base.git_folders import in_charge_of, worktree_name
 from archivist.memory.sharing import withheld_among
 from archivist.memory.withholding import is_withholding
@@ -103,6 +103,14 @@ def in_batch(ledger: Ledger, batch: str) -> list[Proposal]:
             f"There is no batch {batch} in {ledger.root}.", "`archivist show --all` lists what is pending."
         )
     return _query(ledger, "i.batch = ? ORDER BY i.number", batch)
+
+
+def check_not_waiting(ledger: Ledger, proposal: Proposal) -> None:
+    """A conflict that came with a plan is about the files as that plan leaves them."""
+    if proposal.draft.kind is Kind.CONFLICT and proposal.draft.other and proposal.status is Status.PENDING:
+        for plan in _query(ledger, "i.batch = ? AND i.number = 1 AND p.status = 'pending'", proposal.batch):
+            if plan.draft.plan:
+                raise WaitingError("It can be settled once its plan is accepted.", "The plan is item 1 of its batch.")
 
 
 def batches_with_digest(ledger: Ledger, patch_digest: str) -> list[str]:

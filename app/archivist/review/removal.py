@@ -16,12 +16,13 @@ _FRAME = re.compile(r"[\s|:-]*")  # A blank line or a rule.
 def remove_sections(document: Document, copies: Collection[Entry]) -> list[Splice]:
     """The sections that hold nothing but these entries, subsections included. A file keeps its title."""
     taken = {line for entry in copies for line in range(entry.block_line, entry.block_end + 1)}
-    named = {entry.heading for entry in copies}
+    trails = {entry.heading.trail for entry in copies if entry.heading}
+    named = {trail[:depth] for trail in trails for depth in range(1, len(trail) + 1)}
     splices: list[Splice] = []
     end, stays = len(document.lines), 0  # The level of the section below, if it stays.
     for heading in reversed(document.headings if copies else ()):
         rest = (document.lines[index] for index in range(heading.end_line, end) if index + 1 not in taken)
-        if heading in named and heading.level >= max(stays, 2) and all(map(_FRAME.fullmatch, rest)):
+        if heading.trail in named and heading.level >= max(stays, 2) and all(map(_FRAME.fullmatch, rest)):
             joined = splices.pop().end if splices and splices[-1].start == end else end
             splices.append(Splice(heading.line - 1, joined))
         else:

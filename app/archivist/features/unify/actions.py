@@ -5,7 +5,7 @@ from pathlib import Path
 
 from archivist.features.unify.planning import Unification, plan_unification
 from archivist.review import queue
-from archivist.review.draft import Draft
+from archivist.review.draft import Item
 from archivist.review.session import open_ledger
 from archivist.store.changes import Status
 
@@ -18,6 +18,7 @@ def look(root: Path, source: str) -> Unification:
         return replace(found, questions=tuple(asked))
 
 
-def batch_of(unification: Unification) -> list[Draft]:
+def batch_of(unification: Unification) -> list[Item]:
     """The plan first, and then each question that a choice can settle."""
-    return [draft for draft in (unification.plan, *(one.draft for one in unification.questions)) if draft]
+    drafts = filter(None, (unification.plan, *(one.draft for one in unification.questions)))
+    return [Item(number, (draft,)) for number, draft in enumerate(drafts, 1)]

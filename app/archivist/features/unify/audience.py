@@ -25,7 +25,8 @@ _NAMES = {
 # What only that agent has.
 _FEATURES = {
     "claude": r"(?-i:TodoWrite|WebFetch|WebSearch|AskUserQuestion|ExitPlanMode"
-    r"|(?:Task|Agent|Skill|Bash|Edit|Read|Grep|Glob)`? tool)|plan mode|sub-?agents?\b|ultrathink|(?<![\w/])/(?:compact|clear)\b",
+    r"|(?:Task|Agent|Skill|Bash|Edit|Read|Grep|Glob)`? tool)"
+    r"|plan mode|sub-?agents?\b|ultrathink|(?<![\w/])/(?:compact|clear)\b",
     "gemini": r"save_memory|run_shell_command|google_web_search|/memory (?:add|show|refresh)",
     "codex": r"apply_patch|update_plan",
     "copilot": r"[@#]workspace\b|#codebase\b",

@@ -14,7 +14,6 @@ from archivist.features.unify.questions import Question, Side
 from archivist.features.unify.table import Table, group_json
 from archivist.inbox import proposals
 from archivist.inbox.serialise import review_json
-from archivist.review.draft import Item
 from archivist.ui.terminal import offers
 from archivist.ui.terminal.diffs import INDENT
 from archivist.ui.terminal.inputs import origin_of, origin_option
@@ -43,7 +42,7 @@ def unify(source: str, dry_run: bool, origin: str | None, as_json: bool) -> None
     """
     root = current_repo()
     found = look(root, source)
-    items = [Item(number, (draft,)) for number, draft in enumerate(batch_of(found), 1)]
+    items = batch_of(found)
     reviews = proposals.propose(root, items, origin_of(origin)) if items and not dry_run else []
     if as_json:
         batch = reviews[0].proposal.batch if reviews else None

@@ -20,7 +20,6 @@ from archivist.review.plan import Reader
 
 DEFAULT_SOURCE = "AGENTS.md"
 _MAIN_FILES = (DEFAULT_SOURCE, "CLAUDE.md", "GEMINI.md")
-_OVERRIDE = "AGENTS.override.md"
 # Those of which it is known how they get a shared file.
 _AGENTS = frozenset({"codex", "claude", "gemini", "cursor", "copilot", "windsurf", "cline"})
 
@@ -71,13 +70,20 @@ def folders_of(subject: Subject, state: State, read: Reader, source: str) -> tup
         folders.append(Folder(folder, name, read(name)))
         by_path = defaultdict(list)
         for other in names.get(folder, []):
+            if subject.memory.by_name[other].path == read(name).path:
+                continue
             if why := _obstacle(read, other, private) or _oddity(state, other, folder):
                 notes.append(Note(other, why))
-            elif read(other) is not read(name):
+            else:
                 by_path[read(other).path].append(other)
         for path, own in by_path.items():
             agents = frozenset(_owner(each) for each in own)
+            if len(agents) > 1 and len(by_path) == 1 and read(name).data is None:
+                notes.append(Note(path, f"Agents share it by links already. To add more, make {name} a link to it."))
+                continue
             folders[-1].donors.append(Donor(read(path), tuple(own), agents))
+            regions = read(path).regions
+            notes += [Note(path, f"Its generated text stays: {quote(one.evidence, 120)}.") for one in regions[:1]]
     return folders, notes
 
 
@@ -123,8 +129,6 @@ def _obstacle(read: Reader, name: str, private: set[str]) -> str:
 
 
 def _oddity(state: State, name: str, folder: str) -> str:
-    if posixpath.basename(name) == _OVERRIDE:
-        return "Codex reads it in place of AGENTS.md, which is taken to be on purpose."
     if _owner(name) not in _AGENTS:
         return "It is for an agent whose way of loading a shared file is not known."
     routes = state.reaches.routes[name]

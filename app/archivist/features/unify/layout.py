@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -9,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from archivist.features.unify.audience import Audience, agents_named, only_points_to, subjects_of
-from archivist.features.unify.folders import Donor, Folder
-from archivist.features.unify.merging import Fates, merge
+from archivist.features.unify.folders import Donor, Folder, Note
+from archivist.features.unify.merging import Fates, give_up_copies, merge
 from archivist.features.unify.outline import Node, Role, outline_of
 from archivist.features.unify.pairing import Pairing
 from archivist.features.unify.rewriting import Rewrite, rewritten
@@ -52,6 +53,7 @@ class Layout:
     shares: list[Share] = field(default_factory=list)
     rewrites: dict[str, Rewrite] = field(default_factory=dict)  # By path. Only those that change something.
     dropped: list[Node] = field(default_factory=list)  # A source's pointers to files that have nothing left to say.
+    notes: list[Note] = field(default_factory=list)
 
 
 def lay_out(state: State, folders: Sequence[Folder], parts: Mapping[str, Part]) -> Layout:
@@ -81,10 +83,15 @@ class _Planner:
         if has_source:
             self.sources[folder.path] = source
             self._link(folder, shares)
+        pairing = Pairing([*source.entries(), *above])
         for share in shares:
+            give_up_copies(share.fates, pairing)
             gone = {node for node in share.fates.root.walk() if node not in share.fates.staying} - {share.fates.root}
             if has_source and not share.lead and self._wants_pointer(share, gone):
                 share.lead = _pointer(share)
+                for agent in sorted(agent for agent in share.donor.agents if not self._loads_source(agent, folder)):
+                    why = f"{name_of(agent)} gets {folder.source_name} only if it follows the pointer."
+                    self.layout.notes.append(Note(share.donor.path, why))
             self._write(share.fates.root, gone, path, share.lead)
         pointers = [node for node in own if only_points_to(node, [*_emptied(shares)])]
         self.layout.dropped += pointers
@@ -111,6 +118,16 @@ class _Planner:
             if share := next(own, None):
                 document = share.donor.document
                 share.lead = line = _import(agent, document.path, folder.source_name)
+            elif (
+                folder.path
+                and re.search(rf"(?<![\w/]){name}", folder.source.text)
+                and name in self.state.memory.by_name
+            ):
+                why = (
+                    f"{name_of(agent)} gets no import of it, since a {name} here would pass for the one that it names."
+                )
+                self.layout.notes.append(Note(folder.source.path, why))
+                continue
             elif _may_be_made(self.state, folder, name):
                 document, line = parse_document(path, None), _import(agent, path, folder.source_name)
                 self._write(outline_of(document), set(), path, line)
@@ -203,7 +220,7 @@ def _repeats(own: Sequence[Node], above: Sequence[Node]) -> Iterator[Node]:
     pairing = Pairing(above)
     for node in own if above else ():
         is_led = node.leads or (node.parent and node.parent.lead_in)
-        if not (node.children or is_led or node.is_protected) and pairing.free_copy(node):
+        if not (node.children or is_led or node.is_protected or ".md" in node.text) and pairing.free_copy(node):
             yield node
 
 

@@ -44,6 +44,20 @@ def merge(
     return merger.fates
 
 
+def give_up_copies(fates: Fates, pairing: Pairing) -> None:
+    """Even text that stays gives up what its agent will get from the source, whichever file brought it there."""
+    asked = {rivalry.theirs for rivalry in fates.rivalries}
+    for node in reversed([*fates.root.walk()]):
+        if node not in fates.staying or node.is_protected or node in asked:
+            continue
+        if node.role is Role.ENTRY and not (node.children or node.leads or node.is_step) and pairing.copy_of(node):
+            fates.equal.append(node)
+            fates.staying.remove(node)
+        elif node.role is not Role.ENTRY and node.children and fates.staying.isdisjoint(node.children):
+            fates.staying.remove(node)
+    fates.own = [node for node in fates.own if node in fates.staying]
+
+
 @dataclass
 class _Merger:
     fates: Fates
@@ -97,18 +111,22 @@ class _Merger:
 
     def place(self, node: Node) -> Node | None:
         """Settles the node and all under it. Returns its copy, if that still needs a place in the source."""
-        partner, fates = self.pairing.partners.get(node), self.fates
+        partners, fates = self.pairing.partners, self.fates
+        partner = partners.get(node)
         is_open = partner in self.in_source and not (partner and partner.is_protected)
         copies = {child: copy for child in node.children if (copy := self.place(child))}
+        for copy in copies.values():
+            copy.leads, copy.lead_in = (
+                one and (copies.get(one) or partners.get(one)) for one in (copy.leads, copy.lead_in)
+            )
         if partner and is_open:
             self._insert(node, copies, partner)
             copies = {}
         is_text = node.role in (Role.ENTRY, Role.MARKUP) or not (node.children or node is fates.root)
-        is_kept = node in self.held and not (partner or self._is_spare(node))
-        if node.is_protected or node in self.asked or (is_text and is_kept):
+        if node.is_protected or node in self.asked or (is_text and node in self.held and not partner):
             fates.staying.add(node)
         elif is_text and node.role is Role.ENTRY:
-            (fates.equal if partner or node in self.held else fates.moved).append(node)
+            (fates.equal if partner else fates.moved).append(node)
         self._keep_context(node)
         if copies or (is_text and not partner and node not in self.held):
             copy = replace(node, children=[])
@@ -116,11 +134,6 @@ class _Merger:
                 copy.add(child)
             return copy
         return None
-
-    def _is_spare(self, node: Node) -> bool:
-        """Even text that stays gives up what its agent will get from the source."""
-        is_leaf = node.role is Role.ENTRY and not (node.children or node.leads)
-        return is_leaf and self.pairing.copy_of(node) is not None
 
     def _keep_context(self, node: Node) -> None:
         staying = self.fates.staying

@@ -27,6 +27,7 @@ from archivist.review.draft import Destination, Draft
 from archivist.review.plan import Reader
 from archivist.review.sections import as_plan, draft_lines, draft_removal, planned_files
 from archivist.review.spans import lines_between
+from archivist.store.changes import FileChange
 
 MAKER = "unify"
 
@@ -46,6 +47,7 @@ class Unification:
     after: Table
     plan: Draft | None
     steps: tuple[Step, ...]
+    changes: tuple[FileChange, ...]  # One for each step.
     questions: tuple[Question, ...]
     notes: tuple[Note, ...]
 
@@ -78,13 +80,19 @@ def plan_unification(root: Path, source: str = DEFAULT_SOURCE) -> Unification:
         table_of(after, agents),
         _as_plan(read, drafts, steps, folders, source) if files else None,
         steps,
+        tuple(FileChange(step.path, read(step.path).data, files[step.path]) for step in steps),
         tuple(questions),
-        (*notes, *(Note(path, text) for path, text in reasons.items())),
+        tuple(_notes([*notes, *layout.notes], reasons)),
     )
 
 
 def replan(root: Path, options: Mapping[str, Any]) -> Draft | None:
     return plan_unification(root, str(options.get("source", DEFAULT_SOURCE))).plan
+
+
+def _notes(notes: Sequence[Note], reasons: Mapping[str, str]) -> Iterator[Note]:
+    yield from (Note(path, text) for path, text in reasons.items())
+    yield from (note for note in notes if note.path not in reasons)
 
 
 def _checked_source(read: Reader, source: str) -> str:

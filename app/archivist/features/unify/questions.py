@@ -43,8 +43,8 @@ def question_of(share: Share, rivalry: Rivalry, planned: dict[str, Document]) ->
     draft = None
     if kept and other and ours.is_ban == theirs.is_ban and not (kept.protection or home.children(other)):
         how = "contradicts" if rivalry.contradicts else "is another wording of"
-        reason = f"The rule from {share.donor.path} {how} the one from {ours.document.path}. Accept the plan first."
-        loser = Draft(Kind.DEL, home.path, other.section, other.text)
+        reason = f"The rule from {share.donor.path} {how} the one from {ours.document.path}."
+        loser = Draft(Kind.DEL, home.path, other.section, other.text, takes_heading=True)
         draft = Draft(Kind.CONFLICT, source.path, kept.section, kept.text, theirs.text, reason, other=loser)
     return Question(_side(ours), _side(theirs), rivalry.contradicts, draft)
 

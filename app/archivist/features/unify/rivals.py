@@ -58,9 +58,12 @@ class Rivals:
             (other, node): score
             for node in nodes
             for other in self._candidates(node)
-            if other not in agreed and (score := _likeness_anywhere(other, node))
+            if other.key != node.key and (score := _likeness_anywhere(other, node))
         }
-        return list(_best_pairs(scores))
+        # An entry that is just as like two others is one of many lines cut to a pattern.
+        ties = Counter((one, score) for pair, score in scores.items() if score < 1 for one in pair)
+        sure = {pair: score for pair, score in scores.items() if all(ties[one, score] < 2 for one in pair)}
+        return list(_best_pairs({pair: score for pair, score in sure.items() if pair[0] not in agreed}))
 
     def _candidates(self, node: Node) -> list[Node]:
         terms = sorted(_terms(node))

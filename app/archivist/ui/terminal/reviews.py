@@ -118,6 +118,8 @@ def _print_state(review: Review) -> None:
         _note(proposal.status.capitalize(), _describe(proposal.past_decision))
     elif proposal.draft.kind is Kind.UNREADABLE:
         _note("Unreadable", proposal.draft.reason, "red")
+    elif preview.is_waiting:
+        _note("Waiting", str(preview.error))
     elif preview.error:
         _note(preview.state.capitalize(), str(preview.error), "yellow" if preview.state == "outdated" else "red")
     elif not preview.diffs:
