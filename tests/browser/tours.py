@@ -51,6 +51,12 @@ def demo(page, folder):
         yield from _open(page, url, {"search": "/search?q=prices", "team": "/team", "team-rules": "/team/rules"})
         yield _follow(page, ".rule .button", "team-rule")
         yield from _open(page, url, {"personal": "/personal", "missing": "/nowhere", "repos": "/repos"})
+        _follow(page, "tbody a:text-is('tool-library')")
+        _follow(page, "#tabs a:text-is('Unify')")
+        page.locator("#readers summary").last.click()
+        page.locator(".step summary").first.click()
+        yield "unify-plan"
+        page.goto(f"{url}/repos")
         yield from _repo(page, "storefront")
         entry = page.locator(".block", has_text="integer cents")
         page.goto(page.url.partition("/files/")[0] + "/files/AGENTS.md")

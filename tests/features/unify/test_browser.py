@@ -22,9 +22,9 @@ def test_one_click_unifies_and_one_undoes(page, serve, make_repo):
     expect(page.locator(".question")).to_have_count(2)
     assert accessibility_faults(page) == []
     press(page, "Accept")
-    expect(page.locator(".toast")).to_contain_text("2 questions wait in the inbox")
+    expect(page.locator("#toasts")).to_contain_text("2 questions wait in the inbox")
     expect(row.locator(".tag")).to_have_text(["Yes", "Yes", "Yes"])
-    press(page.locator(".toast"), "Undo")
+    press(page.locator("#toasts"), "Undo")
     eventually(lambda: not git(root, "status", "--porcelain"))
 
 
@@ -53,7 +53,7 @@ def test_a_plan_that_is_out_of_date_writes_nothing(page, serve, make_repo):
     with (root / "CLAUDE.md").open("a") as file:
         file.write("\n## Repairs\n\n- Oil the hinges.\n")
     press(page, "Accept")
-    expect(page.locator(".toast")).to_contain_text("nothing was written")
+    expect(page.locator("#toasts")).to_contain_text("nothing was written")
     assert git(root, "status", "--porcelain").split() == ["M", "CLAUDE.md"]
 
 

@@ -144,7 +144,7 @@ def _as_plan(read: Reader, drafts: list[Draft], steps: Sequence[Step], folders: 
     reasons = {step.path: step.text for step in steps}
     drafts = sorted(drafts, key=lambda draft: order[draft.path])
     drafts = [replace(draft, reason=reasons.pop(draft.path, "")) for draft in drafts]
-    basis = [one.path for folder in folders for one in (folder.source, *folder.donors)]
+    basis = [*(folder.source.path for folder in folders), *(one.path for folder in folders for one in folder.donors)]
     title = f"Unify the agents' instructions in {source}"
     return as_plan(read, drafts, title, maker=MAKER, options={"source": source}, basis=basis)
 
