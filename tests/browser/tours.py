@@ -78,6 +78,9 @@ def demo(page, folder):
         press(page, "Archive")
         page.get_by_role("button", name="Archive it").wait_for()
         yield "record-archiving"
+        page.goto(f"{url}/repos")
+        _follow(page, "tbody a:text-is('uptime-board')")
+        yield _follow(page, "#tabs a:text-is('Slim')", "slim-plan")
         visit(page, url)
         press(page, "Select all")
         page.locator("#bulk .primary").click()
@@ -96,7 +99,9 @@ def empty(page, folder):
         page.get_by_role("link", name="bare", exact=True).wait_for()
         _settle(page, server.url)
         yield from _open(page, server.url, {f"bare-{name}": path for name, path in LISTS.items()})
-        tabs = {f"bare-{name or 'repo'}": f"/{name}" for name in ("", "context", "handoff", "layers", "records")}
+        tabs = {
+            f"bare-{name or 'repo'}": f"/{name}" for name in ("", "context", "handoff", "layers", "records", "slim")
+        }
         yield from _open(page, f"{server.url}/repos/{repo_key(root)}", {k: v.rstrip("/") for k, v in tabs.items()})
 
 

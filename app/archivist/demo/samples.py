@@ -264,6 +264,8 @@ _HIRE = Sample(
     },
 )
 
+_UPTIME = Sample("uptime-board", commits=(Commit("Start the board", 20, {"README.md": "# Uptime board\n"}),))
+
 _UNEVEN = Sample("tool-library", commits=(Commit("Start the catalogue", 25, {"catalogue.csv": "tool,shelf\n"}),))
 
-SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED, _HIRE, _UNEVEN)
+SAMPLES = (_SHOP, _FERRY, _NOTES, _PLAIN, _GENERATED, _HIRE, _UNEVEN, _UPTIME)

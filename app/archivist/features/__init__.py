@@ -4,6 +4,7 @@ FEATURES = (
     "lessons",
     "thoughts",
     "layers",
+    "slim",
     "unify",
     "records",
     "handoff",  # After the others that add to the same demo repo, or their files would show as its drift.
