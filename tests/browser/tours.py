@@ -53,7 +53,6 @@ def demo(page, folder):
         yield from _open(page, url, {"personal": "/personal", "missing": "/nowhere", "repos": "/repos"})
         _follow(page, "tbody a:text-is('tool-library')")
         _follow(page, "#tabs a:text-is('Unify')")
-        page.locator("#readers summary").last.click()
         page.locator(".step summary").first.click()
         yield "unify-plan"
         page.goto(f"{url}/repos")

@@ -122,6 +122,14 @@ def test_an_agent_that_the_project_is_about_is_not_its_reader(merged):
     )
 
 
+def test_many_mentions_show_a_subject_too(merged):
+    panes = "".join(f"- Pane{number} shows Claude.\n" for number in range(12))
+    assert merged("- Lock up.\n", f"{panes}- Use plan mode.\n")[:2] == (
+        f"- Lock up.\n{panes}",
+        f"{IMPORT}\n- Use plan mode.\n",
+    )
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs", "contradicts"),
     [

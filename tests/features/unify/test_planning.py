@@ -57,6 +57,11 @@ LONG = "".join(f"- Valve{number} feeds pump{number}.\n" for number in range(700)
             id="nested",
         ),
         pytest.param({"AGENTS.md": LOCK, "tests/fixtures/CLAUDE.md": DRY}, {}, id="fixture"),
+        pytest.param(
+            {"AGENTS.md": LOCK, "a/CLAUDE.md": "@AGENTS.md\n", "a/AGENTS.md": DRY},
+            {"CLAUDE.md": "@AGENTS.md\n"},
+            id="no fallback",
+        ),
         pytest.param({"README.md": LOCK}, {}, id="no memory"),
     ],
 )

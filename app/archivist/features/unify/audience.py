@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from archivist.audit.repeats.copies import PREAMBLE
 from archivist.base.errors import RefusedError
 from archivist.compare.gist import plain_text
 from archivist.features.unify.outline import Node, Role
-from archivist.memory.document import EntryKind
+from archivist.memory.document import Document, EntryKind
 from archivist.memory.imports import CODE_SPAN
 from archivist.review.wording import check_harmless
 
@@ -38,10 +39,18 @@ _ADDRESS = (
     r"(?:^\W*|\b(?:you are|you're|as|when (?:using|running in|you are))\s+){0}(?:\W*[:,]|\s+(?:should|must)\b|\W*$)"
     r"|{0}[- ](?:specific|only)\b|\b(?:you are|notes? for|instructions for)\s+{0}"
 )
-_MENTIONS_OF_A_SUBJECT = 5
+_MENTIONS_IN_README, _MENTIONS_IN_RULES = 5, 12
 _POINTING = """a agent agents ai all also and are at canonical check coding conventions details development document
 file first follow following for full further guidance guide guidelines in information instructions is it its live main
 md more of please project read refer repo repository root rules see source the there these this to truth use"""
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The agents that a project is about, as a front end for one is. Text can name those without being for them."""
+
+    built_on: set[str]  # Even the names of its tools say nothing.
+    named: set[str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Audience:
     agents: Collection[str]
     paths: Collection[str]  # Its own names and the source's. Text about those would be false in another file.
     import_lines: Collection[int]  # Not every agent follows an import.
-    subjects: Collection[str]  # The agents that the project is about, whose names alone therefore say nothing.
+    subjects: Subjects
 
     def is_own(self, node: Node) -> bool:
         if node.is_protected or any(line in self.import_lines for line in range(node.line, node.end_line + 1)):
@@ -68,15 +77,13 @@ class Audience:
     def _is_for_agent(self, text: str) -> bool:
         prose = CODE_SPAN.sub("`", text)
         named = agents_named(prose)
-        for agent in self.agents:
-            if agent in self.subjects:
-                is_own = re.search(_ADDRESS.format(_NAMES[agent]), prose, re.IGNORECASE) is not None
-                is_own |= agent in named and PREAMBLE.match(plain_text(text)) is not None
-            else:
-                is_own = named == {agent} or (agent in _FEATURES and bool(re.search(_FEATURES[agent], text, re.I)))
-            if is_own:
-                return True
-        return False
+        return any(
+            (named == {agent} and agent not in self.subjects.named)
+            or (agent in named and PREAMBLE.match(plain_text(text)))
+            or re.search(_ADDRESS.format(_NAMES[agent]), prose, re.IGNORECASE)
+            or (agent in _FEATURES.keys() - self.subjects.built_on and re.search(_FEATURES[agent], text, re.IGNORECASE))
+            for agent in self.agents
+        )
 
 
 def _subject_lines(section: Node) -> list[str]:
@@ -99,8 +106,12 @@ def agents_named(text: str) -> set[str]:
     return {agent for agent in _NAMES if _mentions_of(agent, text)}
 
 
-def subjects_of(readme: str) -> set[str]:
-    return {agent for agent in _NAMES if len(_mentions_of(agent, readme)) >= _MENTIONS_OF_A_SUBJECT}
+def subjects_of(readme: str, documents: Iterable[Document]) -> Subjects:
+    """An entry counts once wherever it stands, so that unifying does not change the answer."""
+    built_on = {agent for agent in _NAMES if len(_mentions_of(agent, readme)) >= _MENTIONS_IN_README}
+    texts = {entry.text for document in documents for entry in document.entries if entry.kind is not EntryKind.CODE}
+    counts = Counter(agent for text in texts for agent in agents_named(text))
+    return Subjects(built_on, built_on | {agent for agent, count in counts.items() if count >= _MENTIONS_IN_RULES})
 
 
 def _mentions_of(agent: str, text: str) -> list[str]:

@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import partial
 from pathlib import Path
 
-from archivist.features.unify.audience import Audience, agents_named, only_points_to, subjects_of
+from archivist.features.unify.audience import Audience, Subjects, agents_named, only_points_to, subjects_of
 from archivist.features.unify.folders import Donor, Folder, Note
 from archivist.features.unify.merging import Fates, give_up_copies, merge
 from archivist.features.unify.outline import Node, Role, outline_of
@@ -57,7 +57,7 @@ class Layout:
 
 
 def lay_out(state: State, folders: Sequence[Folder], parts: Mapping[str, Part]) -> Layout:
-    planner = _Planner(state, state, parts, _subjects(state))
+    planner = _Planner(state, state, folders, parts, _subjects(state, folders))
     for folder in folders:
         planner.unify(folder)
     return planner.layout
@@ -67,8 +67,9 @@ def lay_out(state: State, folders: Sequence[Folder], parts: Mapping[str, Part]) 
 class _Planner:
     state: State
     linked: State  # With the sources and imports so far, which is all that decides which files an agent loads.
+    folders: Sequence[Folder]
     parts: Mapping[str, Part]
-    subjects: set[str]
+    subjects: Subjects
     layout: Layout = field(default_factory=Layout)
     sources: dict[str, Node] = field(default_factory=dict)  # By folder.
 
@@ -111,29 +112,41 @@ class _Planner:
         if folder.source.data is None:
             self.linked = self.linked.after({folder.source.path: b"Rules.\n"})
         for agent, name in IMPORTERS.items():
-            if not _is_in_use(self.state, agent) or self._loads_source(agent, folder):
-                continue
-            own = (share for share in shares if any(posixpath.basename(one) == name for one in share.donor.names))
             path = posixpath.join(folder.path, name)
-            if share := next(own, None):
+            if share := next((one for one in shares if name in map(posixpath.basename, one.donor.names)), None):
+                if self._loads_source(agent, folder):
+                    continue
                 document = share.donor.document
                 share.lead = line = _import(agent, document.path, folder.source_name)
-            elif (
-                folder.path
-                and re.search(rf"(?<![\w/]){name}", folder.source.text)
-                and name in self.state.memory.by_name
-            ):
-                why = (
-                    f"{name_of(agent)} gets no import of it, since a {name} here would pass for the one that it names."
-                )
-                self.layout.notes.append(Note(folder.source.path, why))
-                continue
-            elif _may_be_made(self.state, folder, name):
+            elif self._needs_file(agent, folder) and self._may_make(agent, folder):
                 document, line = parse_document(path, None), _import(agent, path, folder.source_name)
                 self._write(outline_of(document), set(), path, line)
             else:
                 continue
             self.linked = self.linked.after({document.path: f"{line}\n\n{document.text}".encode()})
+
+    def _needs_file(self, agent: str, folder: Folder) -> bool:
+        """Claude Code's fallback to AGENTS.md is not relied on for its own rules, since any CLAUDE.md turns it off."""
+        has_own = any(agent in donor.agents for one in self.folders for donor in one.donors)
+        if agent == "claude" and not folder.path and has_own:
+            return True
+        # A `.gemini` folder alone may be only for the reviews of Gemini Code Assist.
+        signs = (IMPORTERS[agent], f".{agent}/{IMPORTERS[agent]}", f".{agent}/settings.json")
+        is_in_use = any(self.linked.site.source(self.state.root / sign) for sign in signs)
+        return is_in_use and not self._loads_source(agent, folder)
+
+    def _may_make(self, agent: str, folder: Folder) -> bool:
+        """Not beside a file of the agent's that is left alone, nor where git would ignore it."""
+        name, root, names = IMPORTERS[agent], self.state.root, self.state.memory.by_name
+        path = posixpath.join(folder.path, name)
+        has_one = any(posixpath.basename(one) == name and folder_served(one) == folder.path for one in names)
+        if has_one or os.path.lexists(root / path) or personal_among(root, [path]):
+            return False
+        if folder.path and name in names and re.search(rf"(?<![\w/]){re.escape(name)}", folder.source.text):
+            why = f"{name_of(agent)} gets no import of it, since a {name} here would pass for the one that it names."
+            self.layout.notes.append(Note(folder.source.path, why))
+            return False
+        return True
 
     def _wants_pointer(self, share: Share, gone: set[Node]) -> bool:
         """For an agent that has no other way to the source, and for a reader who would wonder where the rules went."""
@@ -154,25 +167,10 @@ class _Planner:
             self.layout.rewrites[root.document.path] = rewrite
 
 
-def _subjects(state: State) -> set[str]:
+def _subjects(state: State, folders: Sequence[Folder]) -> Subjects:
     readme = state.site.source(state.root / "README.md")
-    return subjects_of(readme.text) if readme else set()
-
-
-def _is_in_use(state: State, agent: str) -> bool:
-    """A `.gemini` folder may be only for the reviews of Gemini Code Assist."""
-    names = state.memory.by_name
-    has_file = any(
-        posixpath.basename(name) == IMPORTERS[agent] or name.startswith(f".{agent}/rules/") for name in names
-    )
-    return has_file or state.site.source(state.root / f".{agent}/settings.json") is not None
-
-
-def _may_be_made(state: State, folder: Folder, name: str) -> bool:
-    """Not beside a file of the agent's that is left alone, nor where git would ignore it."""
-    path = posixpath.join(folder.path, name)
-    has_one = any(posixpath.basename(one) == name and folder_served(one) == folder.path for one in state.memory.by_name)
-    return not (has_one or os.path.lexists(state.root / path) or personal_among(state.root, [path]))
+    documents = (one for folder in folders for one in (folder.source, *(donor.document for donor in folder.donors)))
+    return subjects_of(readme.text if readme else "", documents)
 
 
 def _import_lines(state: State, document: Document) -> set[int]:

@@ -1,7 +1,7 @@
 """All that an agent can reach from the folder that it starts in, and how each file gets to it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -48,7 +48,7 @@ def leads(state: State, agent: str, folder: str = "") -> dict[str, Lead]:
     found = direct_leads(state, agent, folder)
     waiting, most = deque(found.values()), len(found) + _POINTED_FILES
     while waiting:
-        for lead in _pointed_to(state, waiting.popleft()):
+        for lead in _pointed_to(state, waiting.popleft(), found):
             if lead.source.real not in found and len(found) < most:
                 found[lead.source.real] = lead
                 waiting.append(lead)
@@ -106,12 +106,12 @@ def _by_routes(state: State, agent: str, folder: str) -> Iterator[Lead]:
                 yield Lead(source, way, "By its name and front matter.")
 
 
-def _pointed_to(state: State, lead: Lead) -> Iterator[Lead]:
+def _pointed_to(state: State, lead: Lead, known: Container[str]) -> Iterator[Lead]:
     source = lead.source
     if lead.hops == POINTER_DEPTH or not (document := source.document):
         return
     for pointer in pointers_in(document, source.path):
-        places = pointer.places if lead.arrives(pointer.line) else ()
+        places = pointer.places if lead.arrives(pointer.line) and pointer.places[0] not in known else ()
         target = next(filter(None, (state.site.source(state.root / place) for place in places)), None)
         if target and _holds_text(state, target):
             reason = f"{source.real}:{pointer.line} points to it."
