@@ -14,6 +14,7 @@ from archivist.memory.document import Entry, EntryKind, estimate_tokens
 from archivist.review.spans import Span
 
 LONG = 120  # Tokens. More is no longer a short order, or a short sample.
+_POINTER = 75  # Tokens: the most in a paragraph that does nothing but point to a document.
 _LABEL = re.compile(r"(?:\*\*[^*]{1,80}\*\*|`[^`]{1,200}`|\[[^\]]{1,120}\]\([^)]{1,300}\)|\S{1,60}[/.]\w*(?= [-–—]))")
 _LABELLED = re.compile(
     rf"\W{{0,3}}?{_LABEL.pattern}\s*(?:$|[:：(（,、→]|[-–—] |(?<=[:：]\*\*)|(?<=/\*\*))|[^\s:：]+(?: \S+)?[:：]"
@@ -73,17 +74,18 @@ def blocks_under(spans: Sequence[Span], ties: Ties, language: str) -> list[Block
 def _hold_of(span: Span, ties: Ties, language: str) -> Hold:
     lines = range(span.line, span.end_line + 1)
     is_contents = bool(span.entries) and all(_ANCHOR.fullmatch(entry.text) for entry in span.entries)
-    is_pointer = any(line in ties.pointers for line in lines) and _sends_the_reader(span)
+    points = any(line in ties.pointers for line in lines) and _sends_the_reader(span)
+    is_pointer = points and _kind(span) is EntryKind.PARAGRAPH and span.tokens <= _POINTER and not _introduces(span)
     if span.obstacle or is_pointer or is_contents or any(line in ties.fixed for line in lines):
         return Hold.FIXED
-    return max((hold_of(entry, language) for entry in span.entries), default=Hold.NONE)
+    return max((Hold.ORDER if points else Hold.NONE, *(hold_of(entry, language) for entry in span.entries)))
 
 
 def _sends_the_reader(span: Span) -> bool:
     """As a short paragraph or an index of links does. A list of files may name a document among the rest."""
     if _kind(span) is EntryKind.ROW:
         return 2 * span.text.count("](") >= len(span.entries)
-    is_link = _kind(span) is EntryKind.ITEM and "](" in span.text
+    is_link = _kind(span) is EntryKind.ITEM and span.entries[0].text.lstrip("*").startswith("[")
     return span.tokens <= LONG and (is_link or _kind(span) is EntryKind.PARAGRAPH)
 
 

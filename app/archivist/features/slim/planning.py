@@ -54,7 +54,7 @@ class Slimming:
         if self.least is not None:
             notes.append(
                 f"A budget of {counted(self.budget or 0, 'token')} cannot be met: about {self.least:,} would be left "
-                "if every section moved, in headings, pointers and text that cannot move. No order is moved for it."
+                "if every section moved, in headings, pointers and text that cannot move. This plan moves no order."
             )
         elif not self.is_within_budget:
             notes.append(f"This is {counted(self.tokens - (self.budget or 0), 'token')} over the budget.")

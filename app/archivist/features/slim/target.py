@@ -14,6 +14,7 @@ from archivist.features.slim.outline import Outline, outline_of
 from archivist.features.slim.scopes import Scopes
 from archivist.features.slim.wording import language_of, prose_in
 from archivist.memory.delivery.leads import POINTER_DEPTH, Way, direct_leads, leads
+from archivist.memory.delivery.losses import starts
 from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.delivery.state import State, checkout_of
 from archivist.memory.document import Document, estimate_tokens
@@ -74,8 +75,10 @@ class Target:
 
     def _longest_chains(self) -> Iterator[int]:
         """The lines that start a chain of pointers so long that one more step would put its end out of reach."""
-        for agent in sorted({*AGENT_NAMES, *self.state.agents}):
-            found = leads(self.state, agent, self.home)
+        state = self.state
+        for found in (
+            leads(state, one, at) for one in {*AGENT_NAMES, *state.agents} for at in starts(state, state, one)
+        ):
             for lead in (lead for lead in found.values() if lead.hops == POINTER_DEPTH):
                 while lead.hops and lead.via:
                     path, line = lead.via
