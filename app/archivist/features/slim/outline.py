@@ -16,6 +16,7 @@ from archivist.memory.document import Document, EntryKind, Heading, estimate_tok
 from archivist.review.spans import Span, blocks_of
 
 _LEAST_STEPS = 3
+_OWN_FILE = 90  # Tokens: the least that is worth a skill, a nested file or a scoped rule.
 _SHAPES = {"diagrams": "architecture", "commands": "commands"}
 _SHELLS = frozenset({"sh", "bash", "zsh", "shell", "console", "powershell"})
 
@@ -155,15 +156,17 @@ class _Judge:
             return [whole]
         own = [self._by_form(replace(node, children=()), topic)] if node.blocks else []
         parts = own + [section for child in node.children for section in self.sections(child, topic)]
-        roles = {part.role for part in parts if part.tokens > LONG / 2 or part.role is not Role.PROSE}
-        if node.children and roles in ({Role.REFERENCE}, {Role.RULES}, {Role.FIXED}, set()):
-            return [self._by_form(node, topic, next(iter(roles), Role.PROSE))]
-        return parts
+        role = _shared_role(parts, is_topic=node is topic) if node.children else None
+        return [self._by_form(node, topic, role)] if role else parts
 
     def _as_a_whole(self, node: Node, topic: Node) -> Section | None:
         blocks = node.all_blocks
         tokens = sum(block.tokens for block in blocks)
-        if node.is_opening or 2 * sum(block.tokens for block in blocks if block.hold is Hold.FIXED) > tokens:
+        if (
+            node.is_opening
+            or tokens < _OWN_FILE
+            or 2 * sum(block.tokens for block in blocks if block.hold is Hold.FIXED) > tokens
+        ):
             return None
         if steps := self._steps(node):
             # A ban inside a step is about that step.
@@ -230,6 +233,16 @@ class _Judge:
         whole = self._forms(node.all_blocks)
         shape = next((name for form, name in _SHAPES.items() if 2 * whole[form] > whole.total()), "")
         return Section(node, topic, role, reasons[role], shape=shape)
+
+
+def _shared_role(parts: Sequence[Section], is_topic: bool) -> Role | None:
+    """Parts that are alike stay together. A main section keeps its commands apart, since the first stay longest."""
+    tokens = Counter[Role]()
+    for part in parts:
+        tokens[part.role] += part.tokens
+    alike = {Role.REFERENCE, Role.PROSE} if is_topic else {Role.REFERENCE, Role.PROSE, Role.COMMANDS}
+    is_shared = tokens.keys() <= alike or tokens.keys() in ({Role.RULES}, {Role.FIXED})
+    return tokens.most_common(1)[0][0] if is_shared else None
 
 
 def _is_drawn(text: str) -> bool:

@@ -13,6 +13,7 @@ from archivist.audit.paths.reference import extension, is_code
 from archivist.audit.tree import Tree
 from archivist.features.slim.wording import file_types, file_types_in, label_of
 
+_WORD = re.compile(r"[\w.@/-]+", re.ASCII)
 _LEAST_PATHS = 3
 _MOST_OF_THE_CODE = 0.7  # A scope that holds more is met in nearly every chat, so nothing would be saved.
 _SCRIPTS = frozenset({"bin", "script", "scripts"})  # They are run from anywhere.
@@ -62,17 +63,12 @@ class Scopes:
 
     def _by_title(self, title: str, paths: set[str]) -> Scope | None:
         """A path in the title is enough. A mere word must be a package's name, or be borne out by the text."""
-        words = [word.rstrip(".") for word in re.findall(r"[\w.@/-]+", title, re.ASCII)]
-        spelled = {posixpath.normpath(posixpath.join(self._home, word)) for word in words if "/" in word}
-        named = set(filter(self._is_narrow, spelled))
-        is_sure = bool(named)
-        named = named or {folder for word in words for folder in self._by_name.get(word.lower(), ())}
-        shares = {folder: sum(_is_in(path, folder) for path in paths) for folder in named}
-        if is_sure or not paths:
-            is_brief = len(label_of(title).split()) <= 3
-            fitting = [folder for folder in named if is_sure or (is_brief and folder in self._packages)]
-        else:
-            fitting = [folder for folder, count in shares.items() if count >= 0.75 * len(paths)]
+        spelled = (posixpath.join(self._home, word.rstrip(".")) for word in _WORD.findall(title) if "/" in word)
+        fitting = [*filter(self._is_narrow, set(map(posixpath.normpath, spelled)))]
+        label = label_of(title)
+        if not fitting and len(label.split()) <= (4 if paths else 2):
+            named = {folder for word in _WORD.findall(label.lower()) for folder in self._by_name.get(word, ())}
+            fitting = [one for one in named if (_holds_most(one, paths) if paths else one in self._packages)]
         return Scope(f"Its title names {fitting[0]}/.", fitting[0]) if len(fitting) == 1 else None
 
     def _by_type(self, title: str, paths: set[str]) -> Scope | None:
@@ -93,5 +89,5 @@ class Scopes:
         return Scope(f"All {len(paths):,} paths that it names are in {package}/.", package)
 
 
-def _is_in(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+def _holds_most(folder: str, paths: set[str]) -> bool:
+    return sum(f"{path}/".startswith(f"{folder}/") for path in paths) >= 0.75 * len(paths)

@@ -10,6 +10,7 @@ from archivist.features.slim.moves import Choice
 from archivist.features.slim.outline import Role, Section
 from archivist.features.slim.places import Places
 from archivist.features.slim.target import Target
+from archivist.features.slim.wording import title_says
 
 _WORTH_A_POINTER = 100  # Tokens: about three times what one costs.
 _MORE_THAN_A_POINTER = 45
@@ -18,7 +19,7 @@ _MORE_THAN_A_POINTER = 45
 class Rank(IntEnum):
     SUGGESTED = 0  # With no budget, these go and no others.
     SPARE = 1  # Prose, small pieces of reference, and the rarer commands.
-    DAILY = 2  # The first commands.
+    DAILY = 2  # The first commands, and the detail under a stressed title.
     ORDERS = 3
     BANS = 4
 
@@ -80,6 +81,8 @@ def _offers(section: Section, sections: Sequence[Section]) -> Iterator[tuple[Ran
 
 
 def _rank_of(section: Section, sections: Sequence[Section]) -> Rank:
+    if any(title_says("ban", title) for title in section.trail):
+        return Rank.DAILY
     if section.role is Role.COMMANDS:
         is_first = section is next(one for one in sections if one.role is Role.COMMANDS)
         return Rank.DAILY if is_first else Rank.SPARE

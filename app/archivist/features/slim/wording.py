@@ -14,6 +14,7 @@ _KANA = re.compile(r"[ぁ-ヿ]")
 _HAN = re.compile(r"[一-鿿]")
 _ENGLISH = frozenset({"the", "and", "to", "for", "with", "of", "is", "use"})
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()]{0,500}\)")
+_CAPITALISED = re.compile(r"[A-Z][a-z]*(?:-[A-Za-z][a-z]*)*(?<!^[B-Z])[,:]?")
 _TITLE_CHARACTERS = 60
 
 
@@ -65,16 +66,21 @@ def slug_of(title: str, most_words: int = 4) -> str:
     return "-".join(words) if len(words) <= most_words else ""
 
 
-def in_a_sentence(title: str, text: str) -> str:
-    """Without a title's capitals. A word keeps its own if `text` has it only so, and in the middle of a sentence."""
+def in_a_sentence(title: str, prose: str) -> str:
+    """Without a title's capitals, but for names: those that `prose` has only with them, in the middle of a sentence."""
 
-    def cased(found: re.Match[str]) -> str:
-        is_name = re.search(rf"\b[a-z]+,? {found[0]}\b(?! [A-Z])", text) and not re.search(
-            rf" {found[0].lower()}\b", text
-        )
-        return found[0] if is_name else found[0].lower()
+    def is_name(words: str) -> bool:
+        return bool(re.search(rf"\b[a-z]+,? {words}\b", prose)) and f" {words.lower()}" not in prose
 
-    return re.sub(r"\b[A-Z][a-z]+\b(?![./]\w)", cased, label_of(title))
+    label = label_of(title)
+    words = (label.lower() if label.isupper() and " " in label else label).split(" ")
+    kept: set[int] = set()
+    for start, end in ((start, start + length) for length in (1, 2) for start in range(len(words) - length + 1)):
+        if all(map(str.isalpha, words[start:end])) and is_name(" ".join(words[start:end])):
+            kept.update(range(start, end))
+    return " ".join(
+        word.lower() if at not in kept and _CAPITALISED.fullmatch(word) else word for at, word in enumerate(words)
+    )
 
 
 def theme_name(title: str) -> str:
