@@ -62,6 +62,12 @@ LONG = "".join(f"- Valve{number} feeds pump{number}.\n" for number in range(700)
             {"CLAUDE.md": "@AGENTS.md\n"},
             id="no fallback",
         ),
+        pytest.param(
+            {"AGENTS.md": LOCK, "CLAUDE.md": f"@AGENTS.md\n\n{DRY}"},
+            {"AGENTS.md": LOCK + DRY, "CLAUDE.md": "@AGENTS.md\n"},
+            id="below an import",
+        ),
+        pytest.param({"AGENTS.md": LOCK, "CLAUDE.md": "AGENTS.md\n"}, {"CLAUDE.md": "@AGENTS.md\n"}, id="flattened"),
         pytest.param({"README.md": LOCK}, {}, id="no memory"),
     ],
 )
@@ -94,6 +100,8 @@ def test_a_file_that_agents_share_by_links_stays_the_source(make_repo):
             "AGENTS.md",
             "Ruler",
         ),
+        ({"AGENTS.md": LOCK.encode("utf-16"), "CLAUDE.md": DRY}, "AGENTS.md", "UTF-8"),
+        ({"AGENTS.md": f"{LOCK}\n```\nopen\n", "CLAUDE.md": "@AGENTS.md\n\n## A\n\nDry.\n"}, "CLAUDE.md", "rules stay"),
         ({"AGENTS.override.md": DRY}, "AGENTS.override.md", "private"),
         ({".kiro/steering/a.md": DRY}, ".kiro/steering/a.md", "not known"),
         ({"AGENTS.md": KIT, "CLAUDE.md": KIT}, "CLAUDE.md", "twice"),
@@ -122,6 +130,11 @@ def test_nothing_is_pushed_past_the_cut_of_codex(make_repo, crowded):
     assert DRY in after["AGENTS.md"]
     assert after["CLAUDE.md"].startswith("@AGENTS.md\n\n- Gate0")
     assert "archivist slim CLAUDE.md" in found.notes[0].text
+
+
+def test_a_word_that_gemini_would_take_for_an_import_is_named(make_repo):
+    _, found = texts_after(make_repo({"AGENTS.md": "- Write @param tags.\n", "GEMINI.md": DRY}))
+    assert "takes @param" in found.notes[0].text
 
 
 def test_another_source(make_repo):

@@ -27,7 +27,8 @@ _NAMES = {
 _FEATURES = {
     "claude": r"(?-i:TodoWrite|WebFetch|WebSearch|AskUserQuestion|ExitPlanMode"
     r"|(?:Task|Agent|Skill|Bash|Edit|Read|Grep|Glob)`? tool)"
-    r"|plan mode|sub-?agents?\b|ultrathink|(?<![\w/])/(?:compact|clear)\b",
+    r"|plan mode|sub-?agents?\b|ultrathink|(?<![\w/])/(?:compact|clear)\b|slash command"
+    r"|\.claude/(?:settings|commands|hooks|agents)",
     "gemini": r"save_memory|run_shell_command|google_web_search|/memory (?:add|show|refresh)",
     "codex": r"apply_patch|update_plan",
     "copilot": r"[@#]workspace\b|#codebase\b",
@@ -37,7 +38,7 @@ _FEATURES = {
 _NOT_THE_AGENT = r"(?![\w/]|\.\w|-(?!specific|only)|\s+(?:api|sdk|desktop|models?|pro|flash|sonnet|opus|haiku|\d))"
 _ADDRESS = (
     r"(?:^\W*|\b(?:you are|you're|as|when (?:using|running in|you are))\s+){0}(?:\W*[:,]|\s+(?:should|must)\b|\W*$)"
-    r"|{0}[- ](?:specific|only)\b|\b(?:you are|notes? for|instructions for)\s+{0}"
+    r"|(?:^\W*|\(){0}[- ](?:specific|only)\b|\b(?:you are|notes? for|instructions for)\s+{0}"
 )
 _MENTIONS_IN_README, _MENTIONS_IN_RULES = 5, 12
 _POINTING = """a agent agents ai all also and are at canonical check coding conventions details development document

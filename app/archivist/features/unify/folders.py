@@ -123,6 +123,8 @@ def _obstacle(read: Reader, name: str, private: set[str]) -> str:
         return f"It is generated {document.regions[0].evidence}. {origin.remedy}"
     if (region := document.region_at(1)) and region is document.region_at(len(document.lines) + 1):
         return f"It is not to be edited: {quote(region.evidence, 120)}."
+    if document.encoding.codec != "utf-8":
+        return f"It is {document.encoding.label}, which agents cannot read. Save it as UTF-8."
     if conflicts_in(document):
         return "It has the markers of an unfinished merge."
     return ""

@@ -20,6 +20,7 @@ from archivist.memory.delivery.state import State, is_within
 from archivist.memory.document import Document
 from archivist.memory.links import LinkKind, relative_path, targets_in
 from archivist.memory.loading.run import folder_served
+from archivist.memory.loading.source import flattened_target
 from archivist.memory.parse import parse_document
 from archivist.memory.scopes import rule_home
 from archivist.memory.sharing import personal_among
@@ -52,7 +53,7 @@ class Share:
 class Layout:
     shares: list[Share] = field(default_factory=list)
     rewrites: dict[str, Rewrite] = field(default_factory=dict)  # By path. Only those that change something.
-    dropped: list[Node] = field(default_factory=list)  # A source's pointers to files that have nothing left to say.
+    dropped: list[Node] = field(default_factory=list)  # Pointers that have nothing left to say.
     notes: list[Note] = field(default_factory=list)
 
 
@@ -87,6 +88,10 @@ class _Planner:
         pairing = Pairing([*source.entries(), *above])
         for share in shares:
             give_up_copies(share.fates, pairing)
+            if share.lead and flattened_target(share.donor.document.text) == relative_path(share.donor.path, path):
+                self.layout.dropped += share.fates.root.children  # What is left of a symlink. The import does its job.
+                share.fates.staying.clear()
+                share.fates.own.clear()
             gone = {node for node in share.fates.root.walk() if node not in share.fates.staying} - {share.fates.root}
             if has_source and not share.lead and self._wants_pointer(share, gone):
                 share.lead = _pointer(share)

@@ -46,9 +46,8 @@ def merge(
 
 def give_up_copies(fates: Fates, pairing: Pairing) -> None:
     """Even text that stays gives up what its agent will get from the source, whichever file brought it there."""
-    asked = {rivalry.theirs for rivalry in fates.rivalries}
     for node in reversed([*fates.root.walk()]):
-        if node not in fates.staying or node.is_protected or node in asked:
+        if node not in fates.staying or node.is_protected:
             continue
         if node.role is Role.ENTRY and not (node.children or node.leads or node.is_step) and pairing.copy_of(node):
             fates.equal.append(node)
@@ -56,6 +55,8 @@ def give_up_copies(fates: Fates, pairing: Pairing) -> None:
         elif node.role is not Role.ENTRY and node.children and fates.staying.isdisjoint(node.children):
             fates.staying.remove(node)
     fates.own = [node for node in fates.own if node in fates.staying]
+    equal = set(fates.equal)
+    fates.rivalries = [rivalry for rivalry in fates.rivalries if rivalry.theirs not in equal]
 
 
 @dataclass

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 
 from archivist.audit.passages import Passage, passages_of
 from archivist.base.encoding import strip_ending
 from archivist.compare.gist import plain_text
-from archivist.compare.setting import is_inverted
+from archivist.compare.setting import introduction, is_inverted
 from archivist.compare.statement import Statement
 from archivist.features.unify.topics import topic_named
 from archivist.memory.document import Document, EntryKind, Heading
@@ -206,8 +207,9 @@ def _holder(section: Node, node: Node) -> Node:
 
 
 def _link_lead_ins(section: Node) -> None:
-    for above, node in zip(section.children, section.children[1:], strict=False):
-        if above.kind is EntryKind.PARAGRAPH and (node.role in (Role.LIST, Role.TABLE) or node.kind is EntryKind.CODE):
-            text = above.text.rstrip("*_ ")
-            if node.kind is EntryKind.CODE or text.endswith((":", "：")) or not text.endswith((".", "。", "!")):
+    """Any paragraph can be what code needs, but a list or a table needs only one that leads in."""
+    for above, node in pairwise(section.children):
+        if above.kind is EntryKind.PARAGRAPH and not above.text.startswith("@"):
+            leads_in = node.role in (Role.LIST, Role.TABLE) and introduction(Statement("", lead_in=above.text))
+            if leads_in or node.kind is EntryKind.CODE:
                 above.leads, node.lead_in = node, above

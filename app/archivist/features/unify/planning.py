@@ -7,7 +7,7 @@ from typing import Any
 
 from archivist.audit.subject import open_for_comparing
 from archivist.base.errors import ArchivistError, BadInputError, RefusedError
-from archivist.compare.display import counted
+from archivist.compare.display import counted, some_of
 from archivist.features.unify.checks import Fault, faults_of
 from archivist.features.unify.folders import DEFAULT_SOURCE, Folder, Note, folders_of
 from archivist.features.unify.layout import Layout, Part, Share, lay_out
@@ -17,6 +17,8 @@ from archivist.features.unify.table import Table, table_of
 from archivist.memory.delivery.state import State, checkout_of
 from archivist.memory.discovery import Memory
 from archivist.memory.kinds import FileKind, kind_of
+from archivist.memory.loading.gemini import find_imports
+from archivist.memory.loading.importing import names_a_file
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
 from archivist.memory.parse import parse_document
@@ -82,12 +84,26 @@ def plan_unification(root: Path, source: str = DEFAULT_SOURCE) -> Unification:
         steps,
         tuple(FileChange(step.path, read(step.path).data, files[step.path]) for step in steps),
         tuple(questions),
-        tuple(_notes([*notes, *layout.notes], reasons)),
+        tuple(_notes([*notes, *layout.notes, *_misread(before, after, source)], reasons)),
     )
 
 
 def replan(root: Path, options: Mapping[str, Any]) -> Draft | None:
     return plan_unification(root, str(options.get("source", DEFAULT_SOURCE))).plan
+
+
+def _misread(before: State, after: State, source: str) -> list[Note]:
+    """Gemini CLI takes any `@word` for an import, also in the text that it gains."""
+    had, has = (
+        {found.target for text in _loaded_by_gemini(state) for found in find_imports(text) if not names_a_file(found)}
+        for state in (before, after)
+    )
+    words = some_of(sorted(f"@{word[:60]}" for word in has - had)) if has - had else ""
+    return [Note(source, f"Gemini CLI takes {words} for an import. Backticks prevent that.")] if words else []
+
+
+def _loaded_by_gemini(state: State) -> list[str]:
+    return [item.source.text for item in state.context("gemini").items if item.is_loaded]
 
 
 def _notes(notes: Sequence[Note], reasons: Mapping[str, str]) -> Iterator[Note]:

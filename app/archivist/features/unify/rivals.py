@@ -60,9 +60,9 @@ class Rivals:
             for other in self._candidates(node)
             if other.key != node.key and (score := _likeness_anywhere(other, node))
         }
-        # An entry that is just as like two others is one of many lines cut to a pattern.
-        ties = Counter((one, score) for pair, score in scores.items() if score < 1 for one in pair)
-        sure = {pair: score for pair, score in scores.items() if all(ties[one, score] < 2 for one in pair)}
+        # Entries that are all just as like one rule are lines cut to a pattern, and no versions of it.
+        ties = Counter((ours, score) for (ours, _), score in scores.items() if score < 1)
+        sure = {pair: score for pair, score in scores.items() if ties[pair[0], score] < 2}
         return list(_best_pairs({pair: score for pair, score in sure.items() if pair[0] not in agreed}))
 
     def _candidates(self, node: Node) -> list[Node]:
