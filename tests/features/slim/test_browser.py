@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from archivist.review.queue import repo_key
 from tests.browser.steps import PHONE, accessibility_faults, follow, leaving, press, scrolls_sideways, show_as, visit
-from tests.features.slim.samples import BAN, BOARD, files_in
+from tests.features.slim.samples import BAN, BOARD, files_in, table
 from tests.support import read, write
 
 
@@ -66,3 +66,10 @@ def test_deleting_a_tree_is_a_decision_of_its_own(page, serve, make_repo):
     expect(page.locator("#derivable")).to_have_count(0)
     assert "## Layout" not in read(root)
     assert "/feed/current.json" in read(root)
+
+
+def test_a_finding_about_a_size_limit_leads_to_the_page(page, serve, make_repo):
+    root = make_repo(BOARD | {"AGENTS.md": BOARD["AGENTS.md"] + "\n## Glossary\n\n" + table("term", 1000)})
+    visit(page, f"{serve(root).url}/findings")
+    follow(page.get_by_role("link", name="See what could move out"))
+    expect(page.get_by_role("checkbox", name="Glossary")).to_be_checked()

@@ -49,6 +49,7 @@ def ticked(client, root, to="docs/agents/api.md"):
         ("../api.md", "outside"),
         ("checks/http.py", "checks/http.py"),
         (".claude/rules/api.md", "would have no scope"),
+        (".claude/skills/Feed_API/SKILL.md", "A skill cannot be named Feed_API"),
     ],
 )
 def test_a_destination_that_will_not_do(client, root, to, said):

@@ -100,6 +100,7 @@ def test_commands_principles_and_an_index_of_documents_stay(enter, cli):
         ({"docs": "A file.\n"}, "agent-docs/api.md"),
         ({"_config.yml": ""}, ".agents/docs/api.md"),
         ({"ai_docs/tax.md": "Round down.\n"}, "ai_docs/api.md"),
+        ({"ai_docs/tax.md": "Round down.\n", "ai_docs/model.py": ""}, "docs/agents/api.md"),
     ],
 )
 def test_documents_keep_out_of_sites_ignored_folders_and_others_files(enter, cli, others, path):

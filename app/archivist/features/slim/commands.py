@@ -6,6 +6,7 @@ from archivist.base.json_types import Json
 from archivist.compare.display import counted
 from archivist.compare.secrets import mask
 from archivist.features.slim import planning
+from archivist.features.slim.blocks import Hold
 from archivist.features.slim.derivable import derivable_in
 from archivist.features.slim.moves import Choice
 from archivist.features.slim.places import form_of
@@ -79,7 +80,8 @@ def _print_summary(slimming: Slimming) -> None:
     elif budget is not None and slimming.is_within_budget:
         say(f"{cost}, which is within the budget.")
     else:
-        say(f"{cost}, and has no section that is worth moving." + " --budget moves more." * (budget is None))
+        has_more = budget is None and any(section.tokens_up_to(Hold.BAN) for section in target.outline.sections)
+        say(f"{cost}, and has no section that is worth moving." + " --budget moves more." * has_more)
     for note in slimming.notes:
         say(note, "yellow")
     if found := derivable_in(target):

@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from archivist.audit.paths.index import folders_above
+from archivist.audit.paths.reference import is_code
 from archivist.base.errors import ArchivistError, BadInputError, RefusedError
 from archivist.features.slim.blocks import Hold
 from archivist.features.slim.outline import Role, Section
@@ -35,6 +36,7 @@ _SITE_FILE = re.compile(
 _SITE_PAGE = re.compile(r"index\.\w+|package\.json|CNAME|\.nojekyll|SUMMARY\.md|_sidebar\.md|.*\.mdx")
 _SERVED = frozenset({"public", "static", "templates", "template", "fixtures", "testdata", "content", "pages"})
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", ".github/skills")
+_SKILL_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
 _RULE_FILES = {
     "claude": ".claude/rules/{}.md",
     "copilot": ".github/instructions/{}.instructions.md",
@@ -70,7 +72,6 @@ class Places:
         self._pointed_to = {path for paths in target.pointed_to.values() for path in paths}
         self._taken = {path.lower() for path in (*self._tree.files, *self._tree.folders)}
         self._usable: dict[str, bool] = {}
-        self._titles: dict[str, tuple[str, str]] = {}  # Of the documents, each with when to read it.
 
     def offered(self, section: Section) -> list[str]:
         """The best first. A document always comes last, since a pointer leads every agent to one."""
@@ -118,6 +119,8 @@ class Places:
         form, language, label = form_of(path), self._target.language, label_of(section.title)
         if form is Form.SKILL:
             name = posixpath.basename(posixpath.dirname(path))
+            if not _SKILL_NAME.fullmatch(name):
+                raise BadInputError(f"A skill cannot be named {name}.", "Use lower-case letters, digits and hyphens.")
             subject = in_a_sentence(section.subject, self._target.prose)
             fields = skill_fields(name, phrase("skill", language).format(subject))
             return Place(Destination(path, front_matter=fields), phrase("other", language).format(subject))
@@ -131,7 +134,6 @@ class Places:
                     "Choose a document.",
                 )
             return Place(Destination(path, front_matter=scoped_fields(path, globs)), when)
-        self._document_for(section)
         title, its_when = self._titles.get(path, (label_of(section.topic.title), ""))
         return Place(Destination(path, title=title, with_parents=True), its_when)
 
@@ -169,16 +171,17 @@ class Places:
         return sum(real in direct_leads(state, agent, folder) for agent, folder in starts.items())
 
     def _document_for(self, section: Section) -> str:
-        name, title, when = self._name_for(section)
+        name = self._name_for(section)[0]
         if home := slug_of(posixpath.basename(self._target.home)):
             name = f"{home}-{name}"
         paths = (f"{self._folder}/{name}{ending}.md" for ending in ("", "-notes", *(f"-{n}" for n in range(2, 50))))
-        path = next(
-            (path for path in paths if self._is_ours(path) and kind_of(path) is None and self._is_usable(path)),
-            f"{self._folder}/{name}.md",
-        )
-        self._titles.setdefault(path, (title, when))
-        return path
+        free = (path for path in paths if self._is_ours(path) and kind_of(path) is None and self._is_usable(path))
+        return next(free, f"{self._folder}/{name}.md")
+
+    @cached_property
+    def _titles(self) -> dict[str, tuple[str, str]]:
+        """Of the documents, each with when to read it. They do not depend on what is ticked."""
+        return {self._document_for(one): self._name_for(one)[1:] for one in reversed(self._target.outline.sections)}
 
     def _name_for(self, section: Section) -> tuple[str, str, str]:
         """A main section stays in one document, unless it fits no theme and a part of it does."""
@@ -198,7 +201,8 @@ class Places:
     def _folder(self) -> str:
         """Where the file already sends agents, or else a folder that is neither published nor ignored."""
         used = Counter(posixpath.dirname(path) for path in sorted(self._pointed_to) if kind_of(path) is None)
-        own = [folder for folder, _ in used.most_common() if _FOR_AGENTS.search(folder)]
+        with_code = {folder for path in filter(is_code, self._tree.files) for folder in folders_above(path)}
+        own = [folder for folder, _ in used.most_common() if _FOR_AGENTS.search(folder) and folder not in with_code]
         folders = (*own, "docs/agents", "agent-docs", ".agents/docs")
         fitting = (one for one in folders if not self._is_published(one) and self._is_usable(f"{one}/notes.md"))
         return next(fitting, folders[-1])
@@ -231,7 +235,8 @@ class Places:
 
 
 def _name_of(scope: Scope) -> str:
-    return slug_of(posixpath.basename(scope.folder)) if scope.folder else file_types()[scope.endings[0]]
+    """Scopes that differ get different names, since a rule's file has only one."""
+    return slug_of(scope.folder, 8) or "-".join(dict.fromkeys(file_types()[ending] for ending in scope.endings))
 
 
 def _sites_shown_by(path: str) -> Iterator[str]:

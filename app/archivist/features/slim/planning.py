@@ -22,6 +22,8 @@ from archivist.review.draft import Draft
 from archivist.review.plan_losses import Cost
 from archivist.review.sections import as_plan, planned_files
 
+_SECOND_THOUGHTS = 4  # Each costs a whole plan.
+
 
 @dataclass(frozen=True)
 class Slimming:
@@ -54,7 +56,7 @@ class Slimming:
         if self.least is not None:
             notes.append(
                 f"A budget of {counted(self.budget or 0, 'token')} cannot be met: about {self.least:,} would be left "
-                "if every section moved, in headings, pointers and text that cannot move. This plan moves no order."
+                "if every section moved, in headings, pointers and text that cannot move. So the budget is set aside."
             )
         elif not self.is_within_budget:
             notes.append(f"This is {counted(self.tokens - (self.budget or 0), 'token')} over the budget.")
@@ -97,11 +99,11 @@ def suggest(target: Target, places: Places, budget: int | None = None) -> Slimmi
         return plan(target, places, suggested, budget, least)
     taken = steps[: bisect_left(range(len(steps)), True, key=lambda count: left_after(steps[:count]) <= budget)]
     # The last step may have saved enough for some that were only taken for the budget's sake to stay.
-    left = left_after(taken)
-    for step in reversed([step for step in taken[:-1] if step.rank is not Rank.SUGGESTED]):
+    room = budget - left_after(taken)
+    spare = [step for step in taken[:-1] if step.rank is not Rank.SUGGESTED and step.tokens // 2 <= room]
+    for step in spare[::-1][:_SECOND_THOUGHTS]:
         fewer = [other for other in taken if other is not step]
-        if left + step.tokens // 2 <= budget and (tokens := left_after(fewer)) <= budget:
-            taken, left = fewer, tokens
+        taken = fewer if left_after(fewer) <= budget else taken
     return plan(target, places, chosen_by(taken), budget)
 
 

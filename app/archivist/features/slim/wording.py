@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -63,14 +63,14 @@ def slug_of(title: str, most_words: int = 4) -> str:
     if any(letter.isalpha() and not letter.isascii() for letter in label):
         return ""
     words = [word for word in re.findall(r"[a-z0-9]+", label) if word not in ("a", "an", "the", "and", "how", "to")]
-    return "-".join(words) if len(words) <= most_words else ""
+    return slug if len(slug := "-".join(words)) <= _TITLE_CHARACTERS and len(words) <= most_words else ""
 
 
 def in_a_sentence(title: str, prose: str) -> str:
     """Without a title's capitals, but for names: those that `prose` has only with them, in the middle of a sentence."""
 
     def is_name(words: str) -> bool:
-        return bool(re.search(rf"\b[a-z]+,? {words}\b", prose)) and f" {words.lower()}" not in prose
+        return words in _mid_sentence(prose) and words.lower() not in _mid_sentence(prose)
 
     label = label_of(title)
     words = (label.lower() if label.isupper() and " " in label else label).split(" ")
@@ -81,6 +81,13 @@ def in_a_sentence(title: str, prose: str) -> str:
     return " ".join(
         word.lower() if at not in kept and _CAPITALISED.fullmatch(word) else word for at, word in enumerate(words)
     )
+
+
+@lru_cache(maxsize=4)
+def _mid_sentence(prose: str) -> frozenset[str]:
+    """Each word that follows one in lower case, alone and with the next."""
+    pairs = re.findall(r"\b[a-z]+,? (?=([A-Za-z]+)( [A-Za-z]+)?)", prose)
+    return frozenset(words for first, second in pairs for words in (first, first + second))
 
 
 def theme_name(title: str) -> str:
