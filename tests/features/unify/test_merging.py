@@ -59,6 +59,12 @@ def merged(make_repo):
             id="steps",
         ),
         pytest.param(
+            "1. Open the sluice.\n2. Pour grain.\n   - Slowly.\n3. Sweep up.\n\nDone.\n",
+            "1. Open the sluice.\n2. Lift the stone.\n3. Pour grain.\n4. Sweep up.\n",
+            "1. Open the sluice.\n2. Lift the stone.\n3. Pour grain.\n   - Slowly.\n4. Sweep up.\n\nDone.\n",
+            id="renumbered",
+        ),
+        pytest.param(
             "# Mill\n\n- Lock up.\n",
             "Testing\n=======\n\nRun:\n```sh\n# all\nmake check\n```\n\n## Slow ones\n\n"
             "> One.\n>\n> Two.\n\n# Sacks\n\nDry.\n",
@@ -143,6 +149,16 @@ def test_a_differing_rule_stays_and_is_asked_about(merged, ours, theirs, contrad
     agents, claude, (question,) = merged(f"## A\n\n{ours}", f"## A\n\n{theirs}")
     assert (agents, claude) == (f"## A\n\n{ours}", f"{IMPORT}\n## A\n\n{theirs}")
     assert (question.contradicts, question.draft.other.path) == (contradicts, "CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    "steps", ["1. Bump the version.\n2. Tag it.\n3. Publish.\n", "1. Publish.\n2. Run the tests.\n", "1. Tag it.\n"]
+)
+def test_two_procedures_are_never_spliced(merged, steps):
+    ours = "## Release\n\n1. Run the tests.\n2. Publish.\n"
+    agents, claude, questions = merged(ours, f"## Release\n\n{steps}")
+    assert (agents, claude) == (ours, f"{IMPORT}\n## Release\n\n{steps}")
+    assert [(one.title, one.draft) for one in questions] == [("Their lists of steps differ", None)]
 
 
 def test_a_differing_row_goes_beside_the_other(merged):

@@ -1,6 +1,6 @@
 """Deciding what becomes of each part of an agent's file: it moves to the source, is there already, or stays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from archivist.compare.claims.options import ExtraChoices
@@ -98,7 +98,26 @@ class _Merger:
             for rivalry in reworded_in_place(ours, theirs):
                 found.append(rivalry)
                 self.beside[rivalry.theirs] = rivalry.ours
-        self.fates.rivalries = sorted(found, key=lambda rivalry: rivalry.theirs.line)
+        procedures = [*self._part_procedures()]
+        found = [one for one in found if one.contradicts or one.theirs in self.asked or one.theirs in self.beside]
+        self.fates.rivalries = sorted([*found, *procedures], key=lambda rivalry: rivalry.theirs.line)
+
+    def _part_procedures(self) -> Iterator[Rivalry]:
+        """Steps merge only if one list has all of the other's, in order. Any other mix is nobody's procedure."""
+        partners = self.pairing.partners
+        for node, partner in [*partners.items()]:
+            ours, theirs = ([child for child in one.children if child.is_step] for one in (partner, node))
+            shared = {step: other for step in theirs if (other := partners.get(step) or self.beside.get(step)) in ours}
+            is_in_order = [*shared.values()] == [step for step in ours if step in shared.values()]
+            if node not in partners or (is_in_order and len(shared) in (len(ours), len(theirs))):
+                continue
+            for part in (part for one in (*theirs, node.lead_in) if one for part in one.walk()):
+                for decided in (partners, self.asked, self.beside):
+                    decided.pop(part, None)
+                self.held.add(part)
+            pairs = zip(ours, theirs, strict=False)
+            first = next((pair for pair in pairs if pair[0].key != pair[1].key), (ours[0], theirs[0]))
+            yield Rivalry(*first, is_of_procedures=True)
 
     def _is_bound(self, node: Node) -> bool:
         return not (node in self.pairing.partners or node in self.held or self._stands_alone(node))

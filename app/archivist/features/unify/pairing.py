@@ -93,10 +93,10 @@ def _run_like(run: Node, others: Sequence[Node]) -> Node | None:
     """A list or table under the same heading: one with the same lead-in, or else with many of the same entries."""
     keys = {(child.key, child.is_ban) for child in run.children}
     candidates = [other for other in others if _can_take(other, run)]
-    for other in candidates:
-        if _introduction(other) == _introduction(run) and not (run.children[0].is_step or other.children[0].is_step):
-            return other
     shared = {other: len(keys & {(child.key, child.is_ban) for child in other.children}) for other in candidates}
+    for other in sorted(candidates, key=lambda other: -shared[other]):
+        if _introduction(other) == _introduction(run) and run.children[0].is_step == other.children[0].is_step:
+            return other
     best = max(shared, key=lambda other: shared[other], default=None)
     return best if best and 2 * shared[best] >= min(len(keys), len(best.children)) else None
 

@@ -180,7 +180,7 @@ def _told_of_source(layout: Layout, folder: Folder) -> str:
     said = [f"{'New, with' if folder.source.data is None else 'Gains'} {counted(gained, 'rule')}."] * bool(gained)
     if any(node.document is folder.source for node in layout.dropped):
         said.append("Drops its pointer to a file whose rules it now has.")
-    elif layout.rewrites[folder.source.path].removed:
+    elif folder.path and layout.rewrites[folder.source.path].removed:
         said.append("Drops what it repeats of the folders above.")
     return " ".join(said) or "Gains headings or markup."
 

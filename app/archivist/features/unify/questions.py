@@ -24,9 +24,12 @@ class Question:
     theirs: Side
     contradicts: bool
     draft: Draft | None  # None where one cannot simply take the other's place.
+    is_of_procedures: bool
 
     @property
     def title(self) -> str:
+        if self.is_of_procedures:
+            return "Their lists of steps differ"
         return "They contradict each other" if self.contradicts else "They differ in wording"
 
 
@@ -41,12 +44,13 @@ def question_of(share: Share, rivalry: Rivalry, planned: dict[str, Document]) ->
         _entry_in(home, _side(theirs).text if stays else theirs.text, theirs),
     )
     draft = None
-    if kept and other and ours.is_ban == theirs.is_ban and not (kept.protection or home.children(other)):
+    is_like = ours.is_ban == theirs.is_ban and not rivalry.is_of_procedures
+    if kept and other and is_like and not (kept.protection or home.children(other)):
         how = "contradicts" if rivalry.contradicts else "is another wording of"
         reason = f"The rule from {share.donor.path} {how} the one from {ours.document.path}."
         loser = Draft(Kind.DEL, home.path, other.section, other.text, takes_heading=True)
         draft = Draft(Kind.CONFLICT, source.path, kept.section, kept.text, theirs.text, reason, other=loser)
-    return Question(_side(ours), _side(theirs), rivalry.contradicts, draft)
+    return Question(_side(ours), _side(theirs), rivalry.contradicts, draft, rivalry.is_of_procedures)
 
 
 def _side(node: Node) -> Side:

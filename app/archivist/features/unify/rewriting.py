@@ -35,7 +35,7 @@ def rewritten(root: Node, gone: Collection[Node], relink: Relink, opening: Seque
     writer = _Writer(Rewrite(document), document.front_matter_lines)
     forms = dict(_forms(root, _Form(level=1)))
     for node in root.walk():
-        if node.document is not document:
+        if node.document is not document or (forms[node].start and node not in gone):
             writer.add(node, _lines_of(node, forms[node], relink))
         elif node not in gone:
             writer.keep(node)
@@ -127,6 +127,7 @@ def _forms(node: Node, form: _Form) -> Iterator[tuple[Node, _Form]]:
     natives = [child for child in node.children if child.document is node.document]
     level = next((one.heading.level for one in natives if one.heading), form.level + 1)
     start = next((_start_of(one, form.shift) for one in natives if one.kind is EntryKind.ITEM), "")
+    is_counting = False  # Whether a new step has put out the numbers of those below it.
     for child in node.children:
         is_native = child.document is node.document
         if child.heading:
@@ -134,11 +135,15 @@ def _forms(node: Node, form: _Form) -> Iterator[tuple[Node, _Form]]:
             if is_native:
                 level = child.heading.level + (form.level - node.heading.level if node.heading and is_moved else 0)
             yield from _forms(child, _Form(min(level, _DEEPEST)))
+        elif is_native and is_counting and child.is_step and len(start) == len(_start_of(child, form.shift)):
+            yield from _forms(child, _Form(start=start, shift=form.shift))
+            start = _counted_on(start)
         elif is_native or node.role is Role.SECTION:
             start = _counted_on(_start_of(child, form.shift)) or start
             yield from _forms(child, _Form(shift=form.shift))
         elif start and (own := _start_of(child, 0)):
             yield from _forms(child, _Form(start=start, shift=len(start) - len(own)))
+            is_counting = len({one.passage.entry.marker for one in natives if one.passage}) == len(natives)
             start = _counted_on(start)
         else:
             shift = len(_start_of(node, form.shift)) - _indent_of(child) if node.role is Role.ENTRY else 0

@@ -32,6 +32,7 @@ class Rivalry:
     ours: Node  # In the source, or on its way there.
     theirs: Node
     contradicts: bool = False
+    is_of_procedures: bool = False  # Each is a step, and stands for its whole list.
 
 
 class Rivals:
