@@ -97,7 +97,9 @@ class Safety:
         return checkout, clone_of(checkout)
 
     def losses(self, change: Succession) -> Iterator[Loss]:
-        for state in self.states:
+        # A plan's question is about files that the plan made, and that are committed together with the answer.
+        follows_plan = any(edit.draft.takes_heading for edit in change.edits)
+        for state in self.states[:1] if follows_plan else self.states:
             yield from self.losses_in(Trial(state, change))
 
     def losses_in(self, trial: Trial) -> Iterator[Loss]:

@@ -52,6 +52,8 @@ def _step(draft: Draft) -> Step:
     if draft.kind is not Kind.SECTION:
         verb = {Kind.ADD: "Add", Kind.DEL: "Remove"}.get(draft.kind, "Change")
         return Step(verb, quote(draft.old or draft.new), draft.path, draft.line, reason=draft.reason)
+    if _is_exact(draft):  # It is one of many, and its reason speaks for them all.
+        return Step("Change", "the text", draft.path, reason=draft.reason)
     to = tuple(map(_address, transfer.to))
     if (span := transfer.span) is None:
         return Step("Add", quote(lines), " and ".join(to), reason=draft.reason)

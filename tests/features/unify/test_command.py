@@ -69,3 +69,14 @@ def test_a_dry_run_leaves_no_trace(root, cli):
     )
     assert "bench" not in output
     assert not (root / ".archivist").exists()
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("--keep", "Always"), ("--replace", "Never")])
+def test_a_question_can_be_settled_before_a_new_source_is_committed(make_repo, monkeypatch, cli, choice, kept):
+    root = make_repo({"CLAUDE.md": "- Always use semicolons.\n", "GEMINI.md": "- Never use semicolons.\n"})
+    monkeypatch.chdir(root)
+    assert "AGENTS.md has it" not in cli("unify").output
+    cli("apply", "all")
+    cli("resolve", 2, choice)
+    assert (root / "AGENTS.md").read_text() == f"# AGENTS.md\n\n- {kept} use semicolons.\n"
+    assert (root / "GEMINI.md").read_text().strip() == "@./AGENTS.md"

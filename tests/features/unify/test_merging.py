@@ -11,7 +11,7 @@ IMPORT = "@AGENTS.md\n"
 def merged(make_repo):
     def run(agents, claude, **others):
         after, found = texts_after(make_repo({"AGENTS.md": agents, "CLAUDE.md": claude, **others}))
-        assert all("generated" in note.text for note in found.notes)
+        assert all("generated" in note.text or "import" in note.text for note in found.notes)
         return after.get("AGENTS.md", agents), after.get("CLAUDE.md", claude), found.questions
 
     return run
@@ -107,6 +107,8 @@ def test_the_source_gets_each_part_where_it_belongs(merged, agents, claude, expe
         "## Habits\n\n- Track work with TodoWrite.\n",
         "## Hooks\n\nClaude runs these.\n\nThey are quick.\n",
         "## Review\n\n1. Read the diff.\n2. Ask a subagent.\n",
+        "## Commits\n\nWait for the word.\n\nOnly then may Claude commit.\n\nNo exceptions.\n",
+        "## Chaos\n\nIt means:\n\n- That Claude forgot.\n- That work stops.\n",
         "- Keep CLAUDE.md short.\n",
         "@README.md\n",
         f"- The key is ghp_{'a1B2c3D4e5F6' * 3}\n",
@@ -140,6 +142,7 @@ def test_many_mentions_show_a_subject_too(merged):
     ("ours", "theirs", "contradicts"),
     [
         ("- Use pnpm.\n", "- Install dependencies with npm.\n", True),
+        ("- ✅ Default exports\n", "- ❌ Default exports\n", True),
         ("- Never push to main.\n", "- Do not push to main.\n", False),
         ("- **Sacks**: jute\n", "- **Sacks**: paper or cloth\n", False),
         ("```\nmill grind --fine rye oats\n```\n", "```\nmill grind --coarse rye oats\n```\n", False),

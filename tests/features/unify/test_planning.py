@@ -68,6 +68,11 @@ LONG = "".join(f"- Valve{number} feeds pump{number}.\n" for number in range(700)
             id="below an import",
         ),
         pytest.param({"AGENTS.md": LOCK, "CLAUDE.md": "AGENTS.md\n"}, {"CLAUDE.md": "@AGENTS.md\n"}, id="flattened"),
+        pytest.param(
+            {"AGENTS.md": "- See `CLAUDE.md#sacks`.\n", "CLAUDE.md": f"@AGENTS.md\n\n## Sacks\n\n{DRY}"},
+            {},
+            id="linked",
+        ),
         pytest.param({"README.md": LOCK}, {}, id="no memory"),
     ],
 )
@@ -102,7 +107,8 @@ def test_a_file_that_agents_share_by_links_stays_the_source(make_repo):
         ),
         ({"AGENTS.md": LOCK.encode("utf-16"), "CLAUDE.md": DRY}, "AGENTS.md", "UTF-8"),
         ({"AGENTS.md": f"{LOCK}\n```\nopen\n", "CLAUDE.md": "@AGENTS.md\n\n## A\n\nDry.\n"}, "CLAUDE.md", "rules stay"),
-        ({"AGENTS.override.md": DRY}, "AGENTS.override.md", "private"),
+        ({"AGENTS.override.md": DRY}, "AGENTS.override.md", "in place of"),
+        ({"CLAUDE.md": "@AGENTS.md\n\n@docs/a.md\n", "docs/a.md": DRY}, "docs/a.md", "only through the import"),
         ({".kiro/steering/a.md": DRY}, ".kiro/steering/a.md", "not known"),
         ({"AGENTS.md": KIT, "CLAUDE.md": KIT}, "CLAUDE.md", "twice"),
         ({"AGENTS.md": "@CLAUDE.md\n", "CLAUDE.md": f"{DRY}- Use plan mode.\n"}, "CLAUDE.md", "imports it"),

@@ -62,6 +62,7 @@ class Audience:
     paths: Collection[str]  # Its own names and the source's. Text about those would be false in another file.
     import_lines: Collection[int]  # Not every agent follows an import.
     subjects: Subjects
+    linked_lines: Collection[int]  # Of the headings that other files link to.
 
     def is_own(self, node: Node) -> bool:
         if node.is_protected or any(line in self.import_lines for line in range(node.line, node.end_line + 1)):
@@ -69,11 +70,20 @@ class Audience:
         if not _is_harmless("\n".join(node.lines)):
             return True
         if node.role is Role.SECTION:
-            return any(map(self._is_for_agent, _subject_lines(node)))
+            return node.line in self.linked_lines or any(map(self._is_for_agent, _subject_lines(node)))
         if node.kind not in (EntryKind.ITEM, EntryKind.PARAGRAPH):
             return False
         names_file = any(_mentions(node.text, posixpath.basename(path)) for path in self.paths)
         return names_file or self._is_for_agent(node.text)
+
+    def passage_of(self, node: Node) -> list[Node]:
+        """What stays with an entry for one agent: the prose around a paragraph, or the list that a lead-in opens."""
+        parent = node.parent
+        if not (parent and node.passage and self._is_for_agent(node.text)) or PREAMBLE.match(plain_text(node.text)):
+            return [node]
+        if node.kind is EntryKind.PARAGRAPH and parent.heading and parent.parent:
+            return [child for child in parent.children if child.role is not Role.SECTION]
+        return [parent if parent.lead_in else node]
 
     def _is_for_agent(self, text: str) -> bool:
         prose = CODE_SPAN.sub("`", text)

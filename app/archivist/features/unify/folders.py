@@ -19,6 +19,7 @@ from archivist.review.merge_markers import conflicts_in
 from archivist.review.plan import Reader
 
 DEFAULT_SOURCE = "AGENTS.md"
+OVERRIDE = "AGENTS.override.md"
 _MAIN_FILES = (DEFAULT_SOURCE, "CLAUDE.md", "GEMINI.md")
 # Those of which it is known how they get a shared file.
 _AGENTS = frozenset({"codex", "claude", "gemini", "cursor", "copilot", "windsurf", "cline"})
@@ -113,6 +114,8 @@ def _owner(name: str) -> str:
 
 
 def _obstacle(read: Reader, name: str, private: set[str]) -> str:
+    if posixpath.basename(name) == OVERRIDE:
+        return "Codex reads it in place of AGENTS.md, and so gets none of the shared rules. Merge it by hand."
     if name in private:
         return "It is private."
     try:

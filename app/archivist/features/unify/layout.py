@@ -26,6 +26,7 @@ from archivist.memory.scopes import rule_home
 from archivist.memory.sharing import personal_among
 from archivist.review.entry_links import Route, changed
 from archivist.review.safety import name_of
+from archivist.review.section_links import slugs
 
 # The agents that follow imports and do not read AGENTS.md by themselves, each with its own file.
 IMPORTERS = {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}
@@ -106,7 +107,13 @@ class _Planner:
 
     def _merged(self, source: Node, folder: Folder, donor: Donor, above: Sequence[Node]) -> Share:
         names = (*donor.names, donor.path, folder.source_name, folder.source.path)
-        audience = Audience(donor.agents, names, _import_lines(self.state, donor.document), self.subjects)
+        audience = Audience(
+            donor.agents,
+            names,
+            _import_lines(self.state, donor.document),
+            self.subjects,
+            _linked_lines(self.state, donor),
+        )
         root = outline_of(donor.document, partial(_relinked, self.state.root, folder.source.path, donor.document))
         moves = self.parts[donor.path] is Part.GIVES
         fates = merge(source, root, audience, self.state.memory.settings.choices, above=above, moves=moves)
@@ -189,6 +196,14 @@ def _import_lines(state: State, document: Document) -> set[int]:
     }
 
 
+def _linked_lines(state: State, donor: Donor) -> set[int]:
+    name, headings = posixpath.basename(donor.path), donor.document.headings
+    others = (file.document.text for file in state.memory.files if file.path != donor.path)
+    linked = {slug for text in others for slug in re.findall(rf"{re.escape(name)}#([\w-]+)", text)}
+    named = zip(headings, slugs(heading.title for heading in headings), strict=True)
+    return {heading.line for heading, slug in named if slug in linked}
+
+
 def _relinked(root: Path, source: str, document: Document, text: str) -> str:
     """A link to a heading is left, since the heading moves too."""
     if posixpath.dirname(source) == posixpath.dirname(document.path):
@@ -223,7 +238,10 @@ def _repeats(own: Sequence[Node], above: Sequence[Node]) -> Iterator[Node]:
     pairing = Pairing(above)
     for node in own if above else ():
         is_led = node.leads or (node.parent and node.parent.lead_in)
-        if not (node.children or is_led or node.is_protected or ".md" in node.text) and pairing.free_copy(node):
+        is_dated = re.search(r"\d{4}-\d\d-\d\d", node.text)  # As "Last updated" is, which is about its own file.
+        if not (node.children or is_dated or is_led or node.is_protected or ".md" in node.text) and pairing.free_copy(
+            node
+        ):
             yield node
 
 

@@ -35,7 +35,8 @@ def merge(
     unpaired = [node for node in donor.entries() if node not in pairing.partners]
     for node in donor.walk():
         if node is not donor and (node.role is Role.SECTION or node not in pairing.partners) and audience.is_own(node):
-            merger.hold(node)
+            for part in audience.passage_of(node):
+                merger.hold(part)
     merger.fates.own = [node for node in unpaired if node in merger.held]
     merger.find_rivals([node for node in unpaired if node not in merger.held], Rivals(known, choices))
     if not moves:

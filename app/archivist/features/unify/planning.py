@@ -9,11 +9,12 @@ from archivist.audit.subject import open_for_comparing
 from archivist.base.errors import ArchivistError, BadInputError, RefusedError
 from archivist.compare.display import counted, some_of
 from archivist.features.unify.checks import Fault, faults_of
-from archivist.features.unify.folders import DEFAULT_SOURCE, Folder, Note, folders_of
+from archivist.features.unify.folders import DEFAULT_SOURCE, OVERRIDE, Folder, Note, folders_of
 from archivist.features.unify.layout import Layout, Part, Share, lay_out
 from archivist.features.unify.questions import Question, question_of
 from archivist.features.unify.rewriting import Rewrite
 from archivist.features.unify.table import Table, table_of
+from archivist.memory.delivery.leads import direct_leads
 from archivist.memory.delivery.state import State, checkout_of
 from archivist.memory.discovery import Memory
 from archivist.memory.kinds import FileKind, kind_of
@@ -24,7 +25,7 @@ from archivist.memory.loading.site import Site
 from archivist.memory.parse import parse_document
 from archivist.memory.paths import existing_spelling
 from archivist.memory.scopes import rule_home
-from archivist.memory.sharing import personal_among
+from archivist.memory.sharing import personal_among, untracked_among
 from archivist.review.draft import Destination, Draft
 from archivist.review.plan import Reader
 from archivist.review.sections import as_plan, draft_lines, draft_removal, planned_files
@@ -84,12 +85,23 @@ def plan_unification(root: Path, source: str = DEFAULT_SOURCE) -> Unification:
         steps,
         tuple(FileChange(step.path, read(step.path).data, files[step.path]) for step in steps),
         tuple(questions),
-        tuple(_notes([*notes, *layout.notes, *_misread(before, after, source)], reasons)),
+        tuple(_notes([*notes, *layout.notes, *_misread(before, after, source), *_imported(after, folders)], reasons)),
     )
 
 
 def replan(root: Path, options: Mapping[str, Any]) -> Draft | None:
     return plan_unification(root, str(options.get("source", DEFAULT_SOURCE))).plan
+
+
+def _imported(after: State, folders: Sequence[Folder]) -> Iterator[Note]:
+    """An imported file is often a document with other readers, so its text is not moved."""
+    own = {one.path for folder in folders for one in folder.donors}
+    known = own | {folder.source.path for folder in folders}
+    for agent in sorted(after.agents):
+        for path, lead in direct_leads(after, agent, "").items():
+            if lead.via and lead.via[0] in own and path not in known:
+                known.add(path)
+                yield Note(path, f"It is shared only through the import in {lead.via[0]}. Point to it from the source.")
 
 
 def _misread(before: State, after: State, source: str) -> list[Note]:
@@ -126,6 +138,8 @@ def _as_the_team_has_it(memory: Memory) -> State:
     """Without anyone's private files, so that the plan is the same for everyone."""
     state = checkout_of(memory, Site(memory.root))
     private, withheld = personal_among(memory.root, memory.by_name), state.site.lacks
+    overrides = {path for path in private if path.endswith(OVERRIDE)}
+    private -= overrides - untracked_among(memory.root, overrides)
     site = replace(state.site, lacks=lambda path: path in private or bool(withheld and withheld(path)))
     return State(site, state.reaches, memory)
 

@@ -19,6 +19,7 @@ from archivist.memory.document import EntryKind
 
 _PROSE = (EntryKind.ITEM, EntryKind.PARAGRAPH)
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_CROSS = re.compile("[❌🚫⛔✗✘]")
 _LABEL = re.compile(r"\|?\s*([^|]+)\||((?:\*\*|`)[^*`]+(?:\*\*|`))\s*(?::|：| [-–—] )|(\*\*[^*]+[:：]\*\*)")
 # The share of their words that two versions of one entry have in common: in one place, and anywhere.
 _ALIKE_IN_PLACE, _ALIKE = 0.7, 0.85
@@ -48,6 +49,10 @@ class Rivals:
 
     def contradicted(self, node: Node, agreed: Collection[Node]) -> Rivalry | None:
         """`agreed` are the rules that the node's own file has too, so that it has always lived with them."""
+        for other in self._candidates(node) if _CROSS.search(node.text) or "✅" in node.text else ():
+            is_opposed = bool(_CROSS.search(other.text)) != bool(_CROSS.search(node.text))
+            if is_opposed and other not in agreed and _words(other) == _words(node):
+                return Rivalry(other, node, contradicts=True)
         reading = self._read(node)
         others = (index for index in self._claims.rivals(reading)[0] if self._known[index] not in agreed)
         clashes = {index: clash for index in others if (clash := judge_readings(reading, self._readings[index]))}
