@@ -1,11 +1,12 @@
 """A move of sections, or a plan, in the words that a person reads before its diffs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from archivist.compare.display import quote
+from archivist.compare.display import quote, some_of
 from archivist.review.draft import Destination, Draft, Kind, SpanKind
 from archivist.store.changes import Status
 
+_LISTED_SINGLY = 8
 # Each verb as it is asked for, done and rejected.
 _FORMS = {
     "Move": ("Moved", "moving"),
@@ -39,7 +40,30 @@ class Step:
 def steps_of(draft: Draft) -> list[Step]:
     """Exact lines are many and small, so only those that give a reason are listed. The diffs show the rest."""
     parts = (part for part in draft.with_also if part.kind is not Kind.PLAN) if draft.is_rearrangement else ()
-    return [_step(part) for part in parts if part.reason or not _is_exact(part)]
+    steps = [_step(part) for part in parts if part.reason or not _is_exact(part)]
+    return steps if len(steps) <= _LISTED_SINGLY else _by_destination(steps)
+
+
+def _by_destination(steps: list[Step]) -> list[Step]:
+    """Moves between the same files become one step, and so do the lines that one file gets with no reason given."""
+    groups: dict[object, list[Step]] = {}
+    for number, step in enumerate(steps):
+        is_bare = step.verb == "Add" and not step.reason
+        key = (step.path, step.to) if step.to else step.path.partition(" > ")[0] if is_bare else number
+        groups.setdefault(key, []).append(step)
+    return [_merged(group) if group[1:] else group[0] for group in groups.values()]
+
+
+def _merged(group: list[Step]) -> Step:
+    first = group[0]
+    return replace(
+        first,
+        what=some_of([step.what for step in group]),
+        path=first.path if first.to else first.path.partition(" > ")[0],
+        tokens=sum(step.tokens for step in group),
+        pointer=" ".join(dict.fromkeys(step.pointer for step in group if step.pointer)),
+        reason=" ".join(dict.fromkeys(step.reason for step in group if step.reason)),
+    )
 
 
 def _is_exact(draft: Draft) -> bool:

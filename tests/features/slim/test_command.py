@@ -172,3 +172,20 @@ def test_files_that_are_left_alone_are_named(enter, cli, arguments, said):
 def test_a_repo_without_memory_has_nothing_to_slim(enter, cli):
     enter({"README.md": LADDER})
     assert "nothing to slim" in cli("slim", status=1).output
+
+
+def test_a_secret_stays_where_the_audit_reports_it(enter, cli):
+    secret = "ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
+    root = enter({"AGENTS.md": guide(("API", f"{table('route')}| `key` | {secret} |\n\n{table('hook', 30)}"))})
+    assert "holds a secret" in cli("slim").output
+    cli("apply", "all")
+    assert secret in read(root)
+    assert secret not in read(root, "docs/agents/api.md")
+
+
+def test_a_long_plan_is_told_by_destination_and_then_by_file(enter, cli):
+    enter({"AGENTS.md": guide(*((f"API {n}", table(f"route{n}x")) for n in range(10)))})
+    assert cli("slim").output.count("- Move ") == 1
+    output = cli("apply", "all").output
+    assert "docs/agents/api.md (new file): about +" in output
+    assert "route0x" not in output

@@ -47,7 +47,7 @@ def test_orders_stay_inside_reference_with_their_reasons_and_samples(enter, cli,
             "用語",
             "- `用語{}`：画面とそのデータの表示についての説明です\n",
             "- 生成されたファイルを編集しないでください。\n",
-            "用語に関わる作業の前に、`docs/agents/reference.md` を読むこと。",
+            "用語の詳細が必要なときは、`docs/agents/reference.md` を読むこと。",
         ),
         (
             "Begriffe",
@@ -120,6 +120,7 @@ def test_documents_keep_out_of_sites_ignored_folders_and_others_files(enter, cli
         (".github/copilot-instructions.md", "Vue", {}, ".github/instructions/vue.instructions.md"),
         ("AGENTS.md", "Vue", {}, "docs/agents/vue.md"),
         ("AGENTS.md", "Rust", {}, None),
+        ("AGENTS.md", "Web issues", {}, None),
         ("AGENTS.md", "Go", {"api/c.go": ""}, None),
     ],
 )

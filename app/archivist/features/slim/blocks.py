@@ -9,6 +9,7 @@ from itertools import groupby
 from archivist.compare.claims.clauses import clauses_of, sentences_of
 from archivist.compare.claims.lexicon import read_words
 from archivist.compare.claims.mood import Mood, is_verb
+from archivist.compare.secrets import mask
 from archivist.features.slim.wording import prose_of, text_says, title_says
 from archivist.memory.document import Entry, EntryKind, estimate_tokens
 from archivist.review.spans import Span
@@ -76,9 +77,16 @@ def _hold_of(span: Span, ties: Ties, language: str) -> Hold:
     is_contents = bool(span.entries) and all(_ANCHOR.fullmatch(entry.text) for entry in span.entries)
     points = any(line in ties.pointers for line in lines) and _sends_the_reader(span)
     is_pointer = points and _kind(span) is EntryKind.PARAGRAPH and span.tokens <= _POINTER and not _introduces(span)
-    if span.obstacle or is_pointer or is_contents or any(line in ties.fixed for line in lines):
+    if obstacle_of(span) or is_pointer or is_contents or any(line in ties.fixed for line in lines):
         return Hold.FIXED
     return max((Hold.ORDER if points else Hold.NONE, *(hold_of(entry, language) for entry in span.entries)))
+
+
+def obstacle_of(span: Span) -> str:
+    """Why it is left alone, if it is. A secret stays where the audit reports it."""
+    if not span.obstacle and mask(span.text) != span.text:
+        return f"The text from line {span.line} of {span.path} holds a secret."
+    return span.obstacle
 
 
 def _sends_the_reader(span: Span) -> bool:

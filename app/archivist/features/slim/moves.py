@@ -131,6 +131,8 @@ def _pointer_for(target: Target, places: Places, group: Sequence[_Move]) -> _Poi
     if first.node is home and first.span.kind is not SpanKind.BLOCKS:
         return _Pointer(text, first.span)
     name = " > ".join(home.heading.trail) if home.heading else ""
+    if headings_named(target.document, home.title) == [home.heading]:
+        name = home.title
     is_open = not any(span.obstacle for block in home.blocks for span in block.spans)
     if home.heading and is_open and headings_named(target.document, name) == [home.heading]:
         return _Pointer(text, section=name)
@@ -142,11 +144,14 @@ def _sentence(target: Target, place: Place, group: Sequence[_Move], home: Node) 
     language, first = target.language, group[0]
     nodes = [move.node for move in group]
     if len(group) == 1 and first.span.kind is SpanKind.SECTION and first.node.children[1:]:
-        nodes = [first.node] * (not place.when) + [*first.node.children]
+        nodes = [*first.node.children]
     subjects = [*dict.fromkeys(filter(None, (in_a_sentence(mask(node.title), target.prose) for node in nodes)))]
     listed = phrase("comma", language).join(subjects[:_MOST_SUBJECTS] + ["…"] * (len(subjects) > _MOST_SUBJECTS))
-    when = place.when or phrase("other", language).format(listed or target.path)
-    says_more = place.when and listed and any(node is not home for node in nodes)
+    # Several main sections share it, and no one heading stands for them all.
+    is_shared = any(move.choice.section.topic is not first.choice.section.topic for move in group)
+    about = listed if is_shared else in_a_sentence(mask(home.title), target.prose)
+    when = place.when or phrase("details", language).format(about or target.path)
+    says_more = (place.when or not is_shared) and listed and any(node is not home for node in nodes)
     is_document = form_of(place.destination.path) is Form.DOCUMENT
     topics = phrase("topics", language).format(listed) if says_more and is_document else ""
     return phrase("pointer", language).format(when=when, path=place.destination.path, topics=topics)

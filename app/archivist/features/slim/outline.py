@@ -9,7 +9,7 @@ from itertools import accumulate
 from archivist.audit.commands.shell import commands_in
 from archivist.audit.passages import Passage, passages_of
 from archivist.audit.paths.diagrams import is_diagram
-from archivist.features.slim.blocks import LONG, Block, Hold, Ties, blocks_under, is_listing
+from archivist.features.slim.blocks import LONG, Block, Hold, Ties, blocks_under, is_listing, obstacle_of
 from archivist.features.slim.scopes import Scope, Scopes
 from archivist.features.slim.wording import theme_name, title_says
 from archivist.memory.document import Document, EntryKind, Heading, estimate_tokens
@@ -221,8 +221,8 @@ class _Judge:
         free = [block for block in node.all_blocks if block.hold is Hold.NONE]
         forms = self._forms(free)
         role = role or _role_of(node, forms)
-        shown = [form for form, count in forms.most_common(2) if form != "prose" and 5 * count > forms.total()]
-        obstacles = (span.obstacle for block in node.all_blocks for span in block.spans if span.obstacle)
+        shown = [form for form, count in forms.most_common(2) if form != "prose" and 3 * count > forms.total()]
+        obstacles = filter(None, (obstacle_of(span) for block in node.all_blocks for span in block.spans))
         reasons = {
             Role.REFERENCE: f"Reference: {' and '.join(shown) or 'description'}, which only some tasks need.",
             Role.COMMANDS: "Commands, which most tasks need.",

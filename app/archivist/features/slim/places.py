@@ -184,15 +184,16 @@ class Places:
         return {self._document_for(one): self._name_for(one)[1:] for one in reversed(self._target.outline.sections)}
 
     def _name_for(self, section: Section) -> tuple[str, str, str]:
-        """A main section stays in one document, unless it fits no theme and a part of it does."""
+        """A main section stays in one document, unless it is small, fits no theme, and a part of it does."""
         topic, language = section.topic, self._target.language
         if section.scope and (name := _name_of(section.scope)):
             return name, label_of(section.title), self._condition(section)[1]
-        name = "overview" if topic.is_opening else next(filter(None, map(theme_name, section.trail)), "")
+        name = "overview" if topic.is_opening else theme_name(topic.title)
         is_guidance = section.role in (Role.RULES, Role.PROSE) and topic.heading is section.node.heading
         is_large = sum(block.tokens for block in topic.all_blocks if block.hold < Hold.BAN) >= _OWN_DOCUMENT
         if not name and is_large and not is_guidance and (slug := slug_of(topic.title)):
             return slug, label_of(topic.title), ""
+        name = name or next(filter(None, map(theme_name, section.trail)), "")
         is_reference = section.role not in (Role.RULES, Role.PROSE)
         found = theme(name or section.shape or ("reference" if is_reference else "guidelines"), language)
         return found.name, found.title, found.when

@@ -9,7 +9,7 @@ from typing import Any
 from archivist.base.encoding import decode
 from archivist.base.errors import RefusedError
 from archivist.compare.display import counted, quote, some_of
-from archivist.features.slim.blocks import Hold
+from archivist.features.slim.blocks import Hold, obstacle_of
 from archivist.features.slim.moves import Choice, drafts_for
 from archivist.features.slim.places import Places
 from archivist.features.slim.suggestions import Rank, Step, chosen_by, steps_for, usual_hold
@@ -64,7 +64,8 @@ class Slimming:
             if titles := [quote(one.section.title, 40) for one in self.choices if _gives_up(one, hold)]:
                 notes.append(f"Some {what} move too, and are then read only on demand: those of {some_of(titles)}.")
         blocks = (block for section in target.outline.sections for block in section.blocks)
-        notes += dict.fromkeys(f"Left alone: {span.obstacle}" for one in blocks for span in one.spans if span.obstacle)
+        obstacles = (obstacle_of(span) for block in blocks if block.hold is Hold.FIXED for span in block.spans)
+        notes += dict.fromkeys(f"Left alone: {obstacle}" for obstacle in obstacles if obstacle)
         if self.draft:
             notes += [
                 f"{copy.path} is largely a copy, but differs in what moves, so it stays as it is. Unify the two first."

@@ -62,13 +62,16 @@ class Scopes:
         return found
 
     def _by_title(self, title: str, paths: set[str]) -> Scope | None:
-        """A path in the title is enough. A mere word must be a package's name, or be borne out by the text."""
+        """A path is enough. A word needs the text's paths, unless it is the whole title and names a top package."""
         spelled = (posixpath.join(self._home, word.rstrip(".")) for word in _WORD.findall(title) if "/" in word)
         fitting = [*filter(self._is_narrow, set(map(posixpath.normpath, spelled)))]
         label = label_of(title)
-        if not fitting and len(label.split()) <= (4 if paths else 2):
+        if not fitting and len(label.split()) <= 4:
+            whole = posixpath.join(self._home, label.lower())
             named = {folder for word in _WORD.findall(label.lower()) for folder in self._by_name.get(word, ())}
-            fitting = [one for one in named if (_holds_most(one, paths) if paths else one in self._packages)]
+            fitting = [
+                one for one in named if (_holds_most(one, paths) if paths else one == whole and one in self._packages)
+            ]
         return Scope(f"Its title names {fitting[0]}/.", fitting[0]) if len(fitting) == 1 else None
 
     def _by_type(self, title: str, paths: set[str]) -> Scope | None:

@@ -25,10 +25,15 @@ def print_outcome(outcome: Outcome) -> None:
         say(outcome.changes.summary, bold=True)
     diffs = outcome.diffs
     shown = _first_of(diffs) if outcome.change else diffs
-    print_diffs(shown)
-    if len(shown) < len(diffs):
-        more = counted(len(diffs) - len(shown), "more file")
-        say(f"{INDENT}And {more}: {command_line('log -n 1 --diff')} shows them all.")
+    if outcome.change and diffs[1:] and any(sum(map(len, diff.hunks)) > _LINES_SHOWN for diff in shown):
+        for diff in diffs[:_LINES_SHOWN]:
+            say(f"{INDENT}{diff.path}{' (new file)' * diff.created}: about {diff.tokens:+,} tokens")
+        say(f"{INDENT}To see every line: {command_line('log -n 1 --diff')}")
+    else:
+        print_diffs(shown)
+        if len(shown) < len(diffs):
+            more = counted(len(diffs) - len(shown), "more file")
+            say(f"{INDENT}And {more}: {command_line('log -n 1 --diff')} shows them all.")
     if outcome.change:
         say(how_to_undo(outcome.change.id))
         if diffs and (operation := operation_under_way(git_folder(outcome.repo))):
