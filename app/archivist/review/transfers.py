@@ -162,7 +162,16 @@ def _splices(file: _File, relinker: Relinker) -> list[Splice]:
             section = staying.popleft().title
         added.append(splice := _inserted(document, one, section, relinker))
         section = splice.headings[-1] if splice.headings else section
-    return [*file.cuts.splices(), *_joined(added), *file.exact, *_relinked(file, relinker)]
+    joined = [_ended_like_its_source(file, splice) for splice in _joined(added)]
+    return [*file.cuts.splices(), *joined, *file.exact, *_relinked(file, relinker)]
+
+
+def _ended_like_its_source(file: _File, splice: Splice) -> Splice:
+    """A new file has no line of its own to take an ending from."""
+    source = next(filter(None, file.sources), None)
+    if file.document.data is not None or source is None:
+        return splice
+    return replace(splice, lines=tuple(strip_ending(line) + ending_of(source.lines[0]) for line in splice.lines))
 
 
 def _front_matter(file: _File) -> Sequence[Splice]:

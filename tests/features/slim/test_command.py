@@ -189,3 +189,10 @@ def test_a_long_plan_is_told_by_destination_and_then_by_file(enter, cli):
     output = cli("apply", "all").output
     assert "docs/agents/api.md (new file): about +" in output
     assert "route0x" not in output
+
+
+def test_new_files_get_the_line_endings_of_their_text(enter, cli):
+    root = enter(BOARD | {"AGENTS.md": BOARD["AGENTS.md"].replace("\n", "\r\n")})
+    paths = moves(slim(cli)).values()
+    cli("apply", "all")
+    assert [read(root, path).count("\n") - read(root, path).count("\r\n") for path in paths] == [0, 0, 0]
