@@ -297,3 +297,19 @@ def test_a_shallow_clone_says_what_it_could_not_check(make_repo, tmp_path):
     report = audit_repo(tmp_path.resolve() / "shallow", OPTIONS)
     assert not report.results
     assert any("a changed value or count may pass" in note for note in report.unchecked)
+
+
+def test_a_value_is_followed_through_the_renaming_of_its_file(make_repo):
+    code = "HOLD_SECONDS = 900\n" + "".join(f"def seat_{row}(): pass\n" for row in "abcdef")
+    root = make_repo({"AGENTS.md": HOLD, "app/seats.py": code})
+    git(root, "mv", "app/seats.py", "app/holds.py")
+    write(root, {"app/holds.py": code.replace("900", "600")})
+    commit(root, "Hold for less")
+    (finding,) = findings(root)
+    assert (finding.cause.subject, fixed(finding)) == ("Hold for less", [HOLD[2:-1].replace("900", "600")])
+
+
+def test_a_version_that_a_makefile_pins(change):
+    pin = "GOLANGCI_LINT_VERSION := v2.1.6\n"
+    (finding,) = change("- golangci-lint v2.1.6\n", "Makefile", pin, pin.replace("1.6", "8.0"))
+    assert fixed(finding) == ["golangci-lint v2.8.0"]

@@ -34,17 +34,6 @@ def mended(finding):
     return [draft.new for fix in finding.fixes for draft in fix.drafts]
 
 
-@pytest.fixture
-def changed(make_repo):
-    def make(memory, before, after):
-        root = make_repo({"AGENTS.md": memory} | before)
-        write(root, after)
-        commit(root, "Change the code")
-        return root
-
-    return make
-
-
 @pytest.mark.parametrize(
     ("entry", "code", "old", "new"),
     [
@@ -239,9 +228,10 @@ def test_code_may_have_moved_into_a_submodule(changed):
     assert [finding.severity for finding in audit(root)] == [Severity.HINT]
 
 
-def test_a_name_in_a_diagram_is_a_hint(changed):
-    root = changed("```txt\nStart\n└─ PoolManager opens it\n```\n", POOL, REMOVED)
-    assert [finding.severity for finding in audit(root)] == [Severity.HINT]
+@pytest.mark.parametrize(("start", "severity"), [("└─", Severity.WARNING), ("then", Severity.HINT)])
+def test_a_plain_block_counts_only_where_it_is_a_drawing(changed, start, severity):
+    root = changed(f"```txt\nStart\n{start} PoolManager opens it\n```\n", POOL, REMOVED)
+    assert [finding.severity for finding in audit(root)] == [severity]
 
 
 @pytest.mark.parametrize("others", [{"b.kt": "import lib.AirSuite\n"}, {"base.kt": "class OwnSuite\n"}])
@@ -333,7 +323,7 @@ def test_what_is_said_of_a_renamed_thing_still_holds(changed, entry):
 
 @pytest.mark.parametrize(
     "entry",
-    ["Never bypass `PoolManager`", "2025-03-01: mend `PoolManager`", "PascalCase: `PoolManager`", "Try PoolManager"],
+    ["Never bypass `PoolManager`", "2025-03-01: mend `PoolManager`", "PascalCase: `PoolManager`"],
 )
 def test_a_removal_proves_less(changed, entry):
     assert not warnings(changed(f"- {entry}\n", POOL, REMOVED))
@@ -397,7 +387,7 @@ def test_a_variable_may_now_be_put_together_by_a_library(changed):
 
 @pytest.mark.parametrize(("others", "count"), [({}, 1), ({"web/pool.ts": "\n"}, 0)])
 def test_a_diagram_that_names_the_one_file_is_meant(changed, others, count):
-    assert len(warnings(changed("```\nsrc/\n└─ pool.ts  # PoolManager\n```\n", POOL | others, REMOVED))) == count
+    assert len(warnings(changed("```\nsrc/\n  pool.ts  # PoolManager\n```\n", POOL | others, REMOVED))) == count
 
 
 def test_a_definition_that_was_written_anew_is_known_by_its_uses(changed):
@@ -446,3 +436,56 @@ def test_a_chain_of_renames_does_not_end_at_a_namesake(changed):
 def test_a_diagram_follows_a_rename(changed):
     [finding] = warnings(changed("```txt\nStart\n└─ PoolManager opens it\n```\n", POOL, RENAMED))
     assert mended(finding) == ["Start\n└─ Berths opens it"]
+
+
+@pytest.mark.parametrize(("code", "count"), [("class PoolManager {}\n", 1), ('use("PoolManager")\n', 0)])
+def test_two_words_in_prose_are_no_brand_if_the_repo_declared_them(changed, code, count):
+    assert len(warnings(changed("- Try PoolManager\n", {"a.ts": code}, {"a.ts": "\n"}))) == count
+
+
+@pytest.mark.parametrize(
+    ("test", "count"), [('assert("PoolManager" not in names)\n', 1), ("export class PoolManager {}\n", 0)]
+)
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_name_that_tests_only_mention_is_gone(make_repo, test, count, is_committed):
+    root = make_repo({"AGENTS.md": ORDER, "tests/a.ts": "check(PoolManager)\n"} | POOL)
+    write(root, REMOVED | {"tests/a.ts": test})
+    if is_committed:
+        commit(root, "Drop the pool")
+        write(root, {"tests/a.ts": f"{test}\n"})
+    message = "`PoolManager` is no longer in the code, though tests still name it."
+    assert [(one.message, bool(one.cause.commit)) for one in audit(root)] == [(message, is_committed)] * count
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "count"),
+    [
+        ("jobs.rs", 'queue.add("cold-start", run);\n', 1),
+        ("Cargo.toml", '[features]\ncold-start = ["fast"]\n', 1),
+        ("jobs.rs", 'run("tool", ["--mode", "cold-start"]);\n', 0),
+        ("jobs.rs", 'log("a cold-start is slow");\n', 0),
+        ("package.json", '{"dependencies": {\n"cold-start": "^1.2.0"\n}}\n', 0),
+    ],
+)
+def test_a_whole_string_or_a_key_gives_a_name(changed, path, code, count):
+    assert len(warnings(changed("- Try `cold-start` first\n", {path: code}, {path: "\n"}))) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "count"),
+    [
+        ("cli.rs", "struct Cli {\n    /// Try it\n    #[arg(short, long)]\n    dry_run: bool,\n}\n", 1),
+        ("cli.py", "def main(\n    dry_run: bool = typer.Option(False),\n):\n", 1),
+        ("cli.rs", "struct Cli {\n    #[arg(long)]\n    all: bool,\n    dry_run: bool,\n}\n", 0),
+    ],
+)
+def test_a_flag_may_be_made_from_a_field(changed, path, code, count):
+    root = changed("- Pass `--dry-run`\n", {path: code}, {path: code.replace("dry_run", "trial_run")})
+    assert [mended(finding) for finding in audit(root)] == [["Pass `--trial-run`"]] * count
+
+
+@pytest.mark.parametrize(("line", "count"), [("uv run shop sync-all --now", 1), ("shop go # a sync-all run", 0)])
+def test_a_subcommand_in_a_script(changed, line, count):
+    code = 'commands.add_parser("sync-all")\n'
+    root = changed(f"```sh\n{line}\n```\n", {"cli.py": code}, {"cli.py": code.replace("sync", "pull")})
+    assert [mended(finding) for finding in warnings(root)] == [[line.replace("sync", "pull")]] * count

@@ -230,3 +230,9 @@ def test_a_cursor_link_is_missed_from_the_project(make_repo):
     root = make_repo({"web/.cursor/rules/a.mdc": "- See [it](mdc:compose.yml)\n", **code("web/a.ts")})
     [finding] = audit(root)
     assert finding.evidence.startswith("`web/` has no `compose.yml`")
+
+
+def test_a_pattern_for_untracked_files_follows_the_folder_above_it(make_repo):
+    root = make_repo({"AGENTS.md": "- Publish `site/static/gifs/{dark,light}/`\n", **code("site/static/app.js")})
+    move(root, "site/static", "site/public")
+    assert [fixed(finding) for finding in audit(root)] == ["Publish `site/public/gifs/{dark,light}/`"]

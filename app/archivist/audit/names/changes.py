@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from archivist.audit.names.code import Finder, whole, without_comments
-from archivist.audit.names.definitions import body_words, declares, is_local
+from archivist.audit.names.code import Finder, is_about_tests, whole, without_comments
+from archivist.audit.names.definitions import body_words, declares, is_local, is_made_an_option
 from archivist.audit.names.history import Loss
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.paths.renames import renames_in, uncommitted_renames
@@ -45,6 +45,7 @@ class LostLine:
     path: str
     old: str
     is_local: bool = False  # It declares something that no other file could use.
+    is_option: bool = False  # A library makes a flag of what it declares.
     new: str = ""  # The same line with another name in that place, if the change has one.
     number: int = 0  # Of `new`.
     successor: str = ""
@@ -61,8 +62,11 @@ def lost_lines(subject: Subject, name: str, loss: Loss) -> list[LostLine]:
         moved = moves.get(path, path)
         on_disk = b"" if tree.commit else (tree.read_text(moved) or "").encode(errors="replace")
         new = news.get((commit, moved), b"") if commit else on_disk
+        is_kept = any(map(Finder([name]).names_in, (new, on_disk)))
+        if is_kept and is_about_tests(path):
+            continue
         # Generated code may have been taken out of git, and a file may have grown too large to be searched.
-        if any(map(Finder([name]).names_in, (new, on_disk))) or _may_be_built(name, old, new):
+        if is_kept or _may_be_built(name, old, new):
             return []
         lines += _compare(name, path, _lines(old), _lines(new))
     return lines
@@ -110,7 +114,8 @@ def _compare(name: str, path: str, old: list[str], new: list[str]) -> Iterator[L
                     is_heir = len(body & body_words(new, at)) >= len(body) * _KEPT_BODY
                 is_in_place = part.end - part.start == part.new_end - part.new_start and at == place
                 heir = (new[at], at + 1, word, is_in_place) if is_heir else ()
-                yield LostLine(path, line, is_local(old, index) and declares(name, path, line), *heir)
+                is_inner = is_local(old, index) and declares(name, path, line)
+                yield LostLine(path, line, is_inner, is_made_an_option(old, index), *heir)
 
 
 def _may_mean_the_same(name: str, other: str) -> bool:

@@ -15,11 +15,13 @@ from archivist.memory.document import EntryKind
 
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?;](?:\s|$)|[。！？；—]")
 _HYPHENATED = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+")
+_COMMAND_SO_FAR = re.compile(r"\s*(?:\$ )?(?:[\w./-]+ +){1,4}")
 _OPEN_CALL = re.compile(r"\w\((?:[^()`\n]*, ?)?[&$]?$")
 _ACCOUNT = re.compile(r"\b(?:was|were|formerly|previously|renamed|deprecated|no longer)\b|\b20[12]\d\b|#\d{2,}\b")
 _STYLE = re.compile(r"(?i:\b(?:pascal|camel|snake|kebab)[ _-]?case|\b(?:upper|screaming)_snake)")
 _USING = re.compile(r"(?i:\b(?:us(?:e|ing)|call|import|add|bring|(?:re)?introduce|rely|depend)\b)")
 _LISTED = re.compile(r"`[^`]*`(?:,? (?:or|and) |, | ?/ ?)")
+_DRAWING = re.compile("[←-↓─-╬]")
 _REST_OF_WORD = re.compile(r"[\w./-]*", re.ASCII)
 
 
@@ -39,7 +41,9 @@ def is_checkable(passage: Passage, mention: Mention) -> bool:
     if name[0] != "@" and (name.endswith("_") or re.match(r"-?[<{*][\w*]|-?\*(?!\*)|-[<{]", after[:3])):
         return False
     if passage.entry.kind is EntryKind.CODE and _HYPHENATED.fullmatch(name):
-        return False  # In a block it is mostly English, or a command, which has a rule of its own.
+        # In a block it is mostly English, unless it stands where a subcommand does.
+        is_script = passage.entry.language.lower() not in ("", *PLAIN_TEXT) and not is_sample(passage)
+        return is_script and bool(_COMMAND_SO_FAR.fullmatch(before.rpartition("\n")[2])) and not after[:1].strip()
     if is_distinctive(name):
         return True
     is_alone = before.endswith("`") and after.startswith("`" if name.istitle() else "(")
@@ -52,13 +56,16 @@ def is_in_path(mention: Mention) -> bool:
     return is_word and (mention.before.endswith("/") or "/" in rest or is_file_name(mention.name + rest))
 
 
-def claim_of(passage: Passage, mention: Mention, is_renamed: bool) -> Claim:
-    """What is said of a thing that lives on under a new name, even a ban, still needs that name."""
+def claim_of(passage: Passage, mention: Mention, is_renamed: bool, is_own: bool = False) -> Claim:
+    """What is said of a thing that lives on under a new name, even a ban, still needs that name.
+
+    `is_own` says that the repo defined the name.
+    """
     if is_in_path(mention) and not mention.after.startswith("/"):
         return Claim.SAMPLE  # `stale-path` judges a file's name. A folder may be one that the code makes.
     if (is_sample(passage) and not _is_imported(mention)) or _is_placeholder(mention):
         return Claim.SAMPLE
-    if may_be_brand(mention.name) and not (is_renamed or mention.is_quoted):
+    if may_be_brand(mention.name) and not (is_renamed or is_own or mention.is_quoted):
         return Claim.SAMPLE
     sentence, statement = _in_sentence(passage, mention), passage.statement
     reference = replace(sentence, before="", after="") if is_renamed else sentence
@@ -86,6 +93,11 @@ def is_in_sketch(passage: Passage, mention: Mention) -> bool:
     entry, name = passage.entry, mention.name
     is_plain_block = entry.kind is EntryKind.CODE and entry.language.lower() in ("", *PLAIN_TEXT)
     return is_plain_block and name.isidentifier() and not name.isupper()
+
+
+def is_drawn(mention: Mention) -> bool:
+    """Whether its line is part of a drawing, with boxes, branches or arrows."""
+    return bool(_DRAWING.search(mention.before.rpartition("\n")[2] + mention.after.partition("\n")[0]))
 
 
 def _is_placeholder(mention: Mention) -> bool:

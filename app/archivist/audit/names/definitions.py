@@ -35,12 +35,13 @@ _FLAGS = (
     r"(?i:flag|option|argument|\barg\b|long).*[\"' ](?:--)?NAME[\"' ,=]",
     r"^\s*(?:-\w *\| *)?(?:--)?NAME(?:=\*)?\)",
 )
+_OPTION = re.compile(r"#\[(?:arg|clap|structopt)\(.*\blong *[,)]|\btyper\.Option\((?!.*--)|@(?:Option|Flag)\b(?!.*--)")
 _ROUTES = (r"(?i:get|post|put|patch|delete|route|path|mapping|handle\w*)\( *[\"'](?:[A-Z]+ )?NAME",)
 # A tool, command or package under its name, a key in a field's tag, and a key that is looked up.
 _KEYS = (
     r"\b(?i:name|use)[\"']? *[:=] *[\"']NAME[\"'/]",
     r"\b(?:json|ya?ml|toml|mapstructure):\"NAME[\",]",
-    r"(?i:command|tool|(?:config|settings?|viper)\W{1,2}get\w*|config|settings?)[(\[] *[\"']NAME[\"']",
+    r"(?i:command|add_parser|tool|(?:config|settings?|viper)\W{1,2}get\w*|config|settings?)[(\[] *[\"']NAME[\"']",
 )
 
 
@@ -81,9 +82,20 @@ def reads(name: str, line: str) -> bool:
     return _has_form(_ROUTES if name.startswith("/") else _VARIABLES if name.isupper() else _KEYS, name, line)
 
 
+def is_made_an_option(lines: Sequence[str], index: int) -> bool:
+    """Whether a library makes a flag of the field or parameter on a line, as clap and Typer do."""
+    above = takewhile(lambda line: line.lstrip()[:2] in ("", "#["), reversed(lines[max(index - 3, 0) : index]))
+    return any(_OPTION.search(line[:_WIDEST]) for line in (lines[index], *above))
+
+
 def sets(name: str, line: str) -> bool:
     """As a key in a file of settings, which may as well be another program's."""
     return _has_form((r"^\s*(?:export |- )?[\"']?NAME[\"']? *[:=]",), name, line)
+
+
+def spells_out(name: str, line: str) -> bool:
+    """As a whole string, such as the name of an event or a job. One in a list may be another program's option."""
+    return _has_form((r"(?:\w[(\[]|=|\bcase) *([\"'])NAME\1", r"([\"'])NAME\1 *(?::|=>)"), name, line)
 
 
 def _has_form(forms: tuple[str, ...], name: str, line: str) -> bool:

@@ -1,16 +1,18 @@
 """What became of the names that memory has and the code lacks."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from archivist.audit.commit_log import CommitLog
 from archivist.audit.names.changes import LostLine, lost_lines, successor_of, words_of
-from archivist.audit.names.code import Finder, is_code, spellings
-from archivist.audit.names.definitions import declares, is_import, reads, sets
-from archivist.audit.names.history import Loss, Missing, NameHistory
+from archivist.audit.names.code import Finder, is_about_tests, is_code, spellings, whole, without_comments
+from archivist.audit.names.definitions import declares, is_import, reads, sets, spells_out
+from archivist.audit.names.history import Loss, NameHistory, Sought
 from archivist.audit.names.mentions import is_distinctive
 from archivist.audit.names.search import CodeSearch
+from archivist.audit.paths.reference import is_code as is_source_file
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
 from archivist.base import cache, git
@@ -36,6 +38,9 @@ class Fate:
     is_plain_rename: bool = False  # Its definition and its uses changed, all alike.
     is_written_anew: bool = False  # Its uses took the successor, but its definition did not.
     first_successor: str = ""  # If that was renamed in turn.
+    home: str = ""  # The file that lost it, where other code may still have the name.
+    new_homes: tuple[str, ...] = ()  # The files that have since come to define it.
+    is_left_in_tests: bool = False
 
     @property
     def is_renamed(self) -> bool:
@@ -51,24 +56,63 @@ def missing_among(subject: Subject, names: Collection[str], in_any_spelling: boo
     return {name for name in names if not any(holders.get(form) for form in forms[name])}
 
 
+def left_in_tests(subject: Subject, names: Collection[str]) -> set[str]:
+    """Those that only tests have. A test may check that a name is gone, or keep it in a mock or a fixture."""
+    holders = subject.derived(CodeSearch).files_with(set(filter(is_distinctive, names)) - subject.derived(stems))
+    return {name for name, paths in holders.items() if paths and all(map(is_about_tests, paths))}
+
+
+def defining_files(subject: Subject, name: str) -> list[str]:
+    paths = subject.derived(CodeSearch).files_with([name])[name]
+    texts = ((path, subject.tree.read_text(path) or "") for path in paths)
+    return [path for path, text in texts if defines_in(name, path, text.encode(errors="replace"))]
+
+
+def defines_in(name: str, path: str, data: bytes) -> bool:
+    lines = without_comments(data).decode(errors="replace").splitlines()
+    return any(_defines(name, LostLine(path, line)) for line in filter(whole(name).search, lines))
+
+
 def stems(subject: Subject) -> set[str]:
     paths = (*subject.tree.files, *subject.tree.folders)
     return {path.rpartition("/")[2].lstrip(".").partition(".")[0] for path in paths}
 
 
-def fates_of(subject: Subject, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], Fate]:
-    """By memory file and name. A name that the code never had while the file did has none."""
-    literals = {(path, _literal(name)): in_tests for (path, name), in_tests in missing.items()}
-    found = subject.derived(NameHistory).losses(literals, is_proposed)
-    losses = {(path, name): loss for path, name in missing if (loss := found.get((path, _literal(name))))}
-    distinct = dict.fromkeys((name, loss) for (_, name), loss in losses.items())
-    fates = {pair: fate for pair in distinct if (fate := _fate(subject, *pair))}
-    gone = missing_among(subject, {name for name, _ in fates})
+def fates_of(
+    subject: Subject, missing: Mapping[tuple[str, str], bool], is_proposed: bool
+) -> dict[tuple[str, str], Fate]:
+    """By memory file and name. A name that the code never had while the file did has none.
+
+    `missing` says of each whether to search the tests too.
+    """
+    sought = {Sought(path, name, _literal(name)): in_tests for (path, name), in_tests in missing.items()}
+    flags = missing_among(subject, {name for _, name in missing if name.startswith("--") and "-" in name[2:]})
+    sought |= {Sought(path, name, _field(name)): False for path, name in missing if name in flags}
+    losses = subject.derived(NameHistory).losses(sought, is_proposed)
+    distinct = dict.fromkeys((one.name, one.form, loss) for one, loss in losses.items())
+    fates = {
+        (name, form, loss): fate
+        for name, form, loss in distinct
+        if (fate := (fate_of if form == _literal(name) else _fate_of_field)(subject, name, loss))
+    }
+    gone = missing_among(subject, {fate.name for fate in fates.values()})
     gone_too = missing_among(subject, {fate.successor for fate in fates.values() if _may_be_gone_too(subject, fate)})
     fates |= {pair: _renamed_again(subject, fate) for pair, fate in fates.items() if fate.successor in gone_too}
     # A flag may now be derived from a field of its name, unless it took another.
-    fates = {pair: fate for pair, fate in fates.items() if fate.name in gone or fate.is_renamed}
-    return {(path, name): fates[name, loss] for (path, name), loss in losses.items() if (name, loss) in fates}
+    left = left_in_tests(subject, {fate.name for fate in fates.values()})
+    fates = {
+        pair: replace(fate, is_left_in_tests=fate.name in left)
+        for pair, fate in fates.items()
+        if (_is_leftover(subject, fate) if fate.name in left else fate.name in gone or fate.is_renamed)
+    }
+    found = ((one, fates.get((one.name, one.form, loss))) for one, loss in losses.items())
+    return {(one.path, one.name): fate for one, fate in found if fate}
+
+
+def _is_leftover(subject: Subject, fate: Fate) -> bool:
+    """Whether the tests only mention what the rest of the code once defined."""
+    is_own = fate.sign is Sign.DEFINED and not is_about_tests(fate.proof.path)
+    return is_own and not defining_files(subject, fate.name)
 
 
 def _renamed_again(subject: Subject, fate: Fate) -> Fate:
@@ -76,7 +120,7 @@ def _renamed_again(subject: Subject, fate: Fate) -> Fate:
     history, last = subject.derived(NameHistory), fate
     for _ in range(_MOST_RENAMES):
         loss = history.loss_after(last.loss.cause.commit, _literal(last.successor))
-        if not (loss and (later := _fate(subject, last.successor, loss)) and later.is_renamed):
+        if not (loss and (later := fate_of(subject, last.successor, loss)) and later.is_renamed):
             break
         if not _may_be_gone_too(subject, last := later):
             return replace(fate, successor=last.successor, is_plain_rename=False, first_successor=fate.successor)
@@ -96,7 +140,20 @@ def _literal(name: str) -> str:
     return name[2:] if name.startswith("--") and is_distinctive(name[2:]) else name
 
 
-def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
+def _field(flag: str) -> str:
+    return flag[2:].replace("-", "_")
+
+
+def _fate_of_field(subject: Subject, flag: str, loss: Loss) -> Fate | None:
+    """For a flag that the code never spelled out."""
+    line = next((line for line in lost_lines(subject, _field(flag), loss) if line.is_option), None)
+    if line is None:
+        return None
+    is_renamed = line.successor.islower() and line.is_in_place and words_of(flag) & words_of(line.successor)
+    return Fate(flag, loss, line, Sign.DEFINED, f"--{line.successor.replace('_', '-')}" if is_renamed else "")
+
+
+def fate_of(subject: Subject, name: str, loss: Loss) -> Fate | None:
     form = _literal(name)
     lines = lost_lines(subject, form, loss)
     own = sorted((line for line in lines if _defines(name, line)), key=lambda line: line.is_local)
@@ -107,6 +164,8 @@ def _fate(subject: Subject, name: str, loss: Loss) -> Fate | None:
         sign = Sign.DEFINED if own else Sign.USED
         is_anew = bool(own) and renamed[0] not in own
         return Fate(name, loss, renamed[0], sign, name.removesuffix(form) + heir, is_plain, is_anew)
+    if not own and (given := next((line for line in lines if _gives(name, line)), None)):
+        return Fate(name, loss, given, Sign.NONE if _may_be_in_submodule(subject, loss) else Sign.USED)
     if not own:
         return Fate(name, loss, lines[0], Sign.NONE) if lines and name.isidentifier() and is_distinctive(name) else None
     if _may_be_in_submodule(subject, loss):
@@ -143,6 +202,15 @@ def _may_be_in_submodule(subject: Subject, loss: Loss) -> bool:
         return False
     changes = subject.derived(CommitLog).whole.touching(".gitmodules")
     return bool(changes) and git.is_ancestor(subject.tree.root, loss.cause.commit, changes[0].commit)
+
+
+def _gives(name: str, line: LostLine) -> bool:
+    """As a string in source code or a key of settings. What a manifest depends on is for `stale-claim` to judge."""
+    if not (is_distinctive(name) and name[0].isalpha()):
+        return False
+    if is_source_file(line.path):
+        return spells_out(name, line.old)
+    return sets(name, line.old) and not re.search(r"\d\.\d|[\^~]\d|workspace|catalog:|\bpath\b|\bgit\b", line.old)
 
 
 def _defines(name: str, line: LostLine) -> bool:

@@ -25,14 +25,27 @@ _CHANGES_AT_ONCE = 16
 _DATA = (".json", ".txt", ".xml", ".html")
 _LARGEST_SETTINGS = 2**16  # A larger file of data defines no name, and may have hundreds of versions to follow.
 
-# By memory file and name: whether the file speaks of tests there. Half of all code is tests, which few entries mean.
-Missing = Mapping[tuple[str, str], bool]
+
+class Sought(NamedTuple):
+    path: str  # Of the memory file.
+    name: str
+    form: str  # How the code would spell it.
+
+
+# Whether the file speaks of tests there. Half of all code is tests, which few entries mean.
+Missing = Mapping[Sought, bool]
 
 
 class _Question(NamedTuple):
     commit: str
     name: str
     in_tests: bool = True  # Whether to search those too.
+
+
+class Place(NamedTuple):
+    path: str  # Of the memory file.
+    name: str
+    home: str  # The file of code in which it says that the name is.
 
 
 @dataclass(frozen=True)
@@ -56,16 +69,20 @@ class NameHistory:
         self._saved = 0
         self.lacking: set[str] = set()  # Blobs that were wanted, and that this clone does not hold.
 
-    def losses(self, missing: Missing, is_proposed: bool) -> dict[tuple[str, str], Loss]:
+    def losses(self, missing: Missing, is_proposed: bool) -> dict[Sought, Loss]:
         """For those of the names that existed while their file had them. A proposal's count as always in its file."""
-        at_head = self._at_head({name for _, name in missing})
+        at_head = self._at_head({one.form for one in missing})
         losses = {
-            (path, name): Loss(WORK_TREE, tuple(at_head[name]))
-            for path, name in missing
-            if name in at_head and (is_proposed or self._mentions(self._head, path, name))
+            one: Loss(WORK_TREE, tuple(at_head[one.form]))
+            for one in missing
+            if one.form in at_head and (is_proposed or self._mentions(self._head, one.path, one.name))
         }
-        moments = self._moments([(path, name) for path, name in missing if name not in at_head], is_proposed)
-        asked = {pair: [_Question(one, pair[1], missing[pair]) for one in commits] for pair, commits in moments.items()}
+        rest = [one for one in missing if one.form not in at_head]
+        moments = self._moments([(one.path, one.name) for one in rest], is_proposed)
+        asked = {
+            one: [_Question(commit, one.form, missing[one]) for commit in moments.get((one.path, one.name), ())]
+            for one in rest
+        }
         held = self._holders([question for its in asked.values() for question in its])
         starts = {pair: start for pair, its in asked.items() if (start := next(filter(held.get, its), None))}
         ends = self._follow({start: held[start] for start in starts.values()})
@@ -88,6 +105,34 @@ class NameHistory:
         commit = self._last_to_drop(name, [page], has)
         self._save()
         return Loss(self._log.causes([commit])[0], (page,)) if commit else None
+
+    def losses_in(self, places: Collection[Place]) -> dict[Place, Loss]:
+        """For names that one file of code lacks now, and had while the memory file named them."""
+        edited = set(self._search.changed)
+        places = [place for place in places if place.home in edited or self._log.whole.touching(place.home)[1:]]
+        moments = self._moments(list(dict.fromkeys((path, name) for path, name, _ in places)), is_proposed=False)
+        asked = {place: moments.get((place.path, place.name), []) for place in places}
+        self._read_homes({(one, at.home, at.name) for at, commits in asked.items() for one in commits})
+        losses = {}
+        for place, commits in asked.items():
+            _, name, home = place
+            has = Finder([name]).names_in
+            since = next((commit for commit in commits if self._answers[f"had {commit} {home} {name}"]), "")
+            if home in edited and any(map(has, git.read_blobs(self._root, [self._head], [home]).values())):
+                losses[place] = Loss(WORK_TREE, (home,))
+            elif since and (commit := self._last_to_drop(name, [home], has, since)):
+                losses[place] = Loss(self._log.causes([commit])[0], (home,))
+        self._save()
+        return losses
+
+    def _read_homes(self, questions: Collection[tuple[str, str, str]]) -> None:
+        """Each is a commit, a file and a name that it may have had."""
+        unasked = [question for question in questions if f"had {' '.join(question)}" not in self._answers]
+        texts = git.read_versions(
+            self._root, list({(commit, home) for commit, home, _ in unasked}), follows_links=False
+        )
+        for commit, home, name in unasked:
+            self._answers[f"had {commit} {home} {name}"] = bool(Finder([name]).names_in(texts.get((commit, home), b"")))
 
     # When a memory file had a name.
 
@@ -126,7 +171,9 @@ class NameHistory:
         committed = self._search.committed
         edited = {path: committed[path] for path in self._search.changed if path in committed}
         found = self._find({self._head: edited}, [_Question(self._head, name) for name in names])
-        return {question.name: paths for question, paths in found.items()}
+        now = self._search.files_with([question.name for question in found])
+        lost = {one.name: [path for path in paths if path not in now[one.name]] for one, paths in found.items()}
+        return {name: paths for name, paths in lost.items() if paths}
 
     def _follow(self, holders: dict[_Question, list[str]]) -> dict[_Question, Loss]:
         """Follow a few files until they drop the name. If others have it by then, follow those."""

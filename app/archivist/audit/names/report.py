@@ -8,10 +8,12 @@ from dataclasses import replace
 from archivist.audit.commit_log import CommitLog
 from archivist.audit.excerpts import excerpt
 from archivist.audit.finding import Finding, Fix, Severity
-from archivist.audit.names.claims import Claim, claim_of, is_in_path, is_in_sketch
+from archivist.audit.names.claims import Claim, claim_of, is_drawn, is_in_path, is_in_sketch
 from archivist.audit.names.code import whole
+from archivist.audit.names.definitions import declares
 from archivist.audit.names.fates import Fate, Sign
-from archivist.audit.names.mentions import Mention, Use
+from archivist.audit.names.homes import references_beside
+from archivist.audit.names.mentions import Mention, Use, is_distinctive, names_in
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
@@ -36,23 +38,38 @@ def finding_for(subject: Subject, fate: Fate, uses: list[Use]) -> Finding | None
     is_plain = all(claims[use] is Claim.PLAIN for use in uses)
     mended = [one for one in dict.fromkeys(use[0] for use in uses) if one not in spared]
     fixes = tuple(_fixes(fate, mended, is_plain)) if is_sure and passage not in spared else ()
+    if is_sure and len(fate.new_homes) == 1:
+        fixes = tuple(_readdressed(fate, [use for use in uses if use[0] not in spared], passage))
     became = f"replaced by `{fate.first_successor or fate.successor}`" if fate.successor else "removed"
-    home = f"`{proof.path}`" if name.startswith("#") else "the code"
     after = [proof.new] if fate.successor and proof.new else []
     return Finding(
         RULE_ID,
         Severity.WARNING if is_sure else Severity.HINT,
         passage.path,
         mention.line,
-        f"`{name}` is now `{fate.successor}`." if fate.successor else f"`{name}` is no longer in {home}.",
+        f"`{name}` is {_whereabouts(fate)}.",
         f"`{name}` was in `{proof.path}`, and was {became} {fate.loss.cause.when}.",
-        about=name,
+        about=f"{name} in {fate.home}" if fate.home else name,
         related=tuple(place for line, place in sorted(places.items()) if line != mention.line),
         fixes=fixes,
-        advice="" if fixes else "Name what took its place, or take the name out.",
+        advice=""
+        if fixes
+        else f"{'Say where it is' if fate.new_homes else 'Name what took its place'}, or take the name out.",
         cause=fate.loss.cause,
-        proof=excerpt(subject.tree.root, proof.path, [proof.old], after, proof.number if after else 0),
+        proof=excerpt(subject.tree.root, proof.path, [proof.old], after, proof.number if after else 0)
+        if proof.old
+        else None,
     )
+
+
+def _whereabouts(fate: Fate) -> str:
+    if fate.successor:
+        return f"now `{fate.successor}`"
+    if len(fate.new_homes) == 1:
+        return f"now in `{fate.new_homes[0]}`, and no longer in `{fate.home}`"
+    if fate.home or fate.name.startswith("#"):
+        return f"no longer in `{fate.proof.path}`"
+    return "no longer in the code, though tests still name it" if fate.is_left_in_tests else "no longer in the code"
 
 
 def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> Claim:
@@ -61,12 +78,15 @@ def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> 
         return Claim.NONE
     witness, cause = subject.derived(Witness), fate.loss.cause
     is_older = passage.is_proposed or witness.was_said_before(cause, passage.path, mention.line, mention.name)
-    claim = claim_of(passage, mention, is_renamed=fate.is_renamed and is_older and not passage.is_proposed)
+    is_renamed = fate.is_renamed and is_older and not passage.is_proposed
+    is_own = declares(fate.name, fate.proof.path, fate.proof.old)
+    claim = claim_of(passage, mention, is_renamed, is_own)
     if is_in_path(mention) and claim < Claim.SAMPLE and not _is_untracked_folder(subject, fate):
         return Claim.SAMPLE
     if not is_older and claim is not Claim.SAMPLE:
         return Claim.PAST if claim is Claim.PLAIN else Claim.NONE
-    is_loose = is_in_sketch(passage, mention) and not (fate.is_renamed or _is_beside_its_file(subject, fate, mention))
+    is_meant = fate.is_renamed or (is_own and is_drawn(mention)) or _is_beside_its_file(subject, fate, mention)
+    is_loose = is_in_sketch(passage, mention) and not is_meant
     return max(claim, Claim.DOUBTFUL) if is_loose else claim
 
 
@@ -112,3 +132,19 @@ def _fixes(fate: Fate, passages: list[Passage], is_plain: bool) -> Iterator[Fix]
         drafts = (one.reworded(whole(fate.name).sub(fate.successor, one.entry.text)) for one in passages)
         where = ", here and wherever else the file names it" if passages[1:] else ""
         yield Fix(f"Use {fate.successor}{where}", tuple(drafts), is_plain and fate.is_plain_rename)
+
+
+def _readdressed(fate: Fate, uses: list[Use], first: Passage) -> Iterator[Fix]:
+    """For a name that moved to another file. An entry that says more of the old file is left to a person."""
+    drafts = {}
+    for passage, mention in uses:
+        text, beside = passage.entry.text, references_beside(passage, mention)
+        if len(beside) != 1 or text.count(old := beside[0].written) != 1 or text.find(old) < text.find(fate.name):
+            continue
+        others = (one.name for one in names_in(passage) if is_distinctive(one.name) and one.name not in old)
+        if set(others) == {fate.name} and fate.home.endswith(old):
+            drafts[passage] = passage.reworded(
+                text.replace(old, fate.new_homes[0].removeprefix(fate.home[: -len(old)]))
+            )
+    if first in drafts:
+        yield Fix(f"Point to {fate.new_homes[0]}", tuple(drafts.values()))

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache as remembered
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from archivist.audit.names.blobs import read_by_id
-from archivist.audit.names.code import LARGEST_BYTES, Finder, is_code
+from archivist.audit.names.code import LARGEST_BYTES, Finder, is_about_tests, is_code
 from archivist.audit.subject import Subject
 from archivist.base import cache, git, world
 
@@ -42,7 +43,8 @@ class CodeSearch:
         for path, file in self._files.items():
             for name in holders.keys() & file.names:
                 holders[name].append(path)
-        self._watch(paths[0] for paths in holders.values() if paths)
+        # A name stays while one file that has it is left alone, so a stored report need follow only that one.
+        self.watch(next(filterfalse(is_about_tests, paths), paths[0]) for paths in holders.values() if paths)
         return holders
 
     @cached_property
@@ -66,12 +68,12 @@ class CodeSearch:
         """For a report that says a name is gone, since an edit to any file can bring it back."""
         if self._is_started and not self._tree.commit and not self._watches_all:
             self._watches_all = True
-            self._watch(self.changed)
+            self.watch(self.changed)
             for path in self._stamps:
                 world.note("size and time", os.path.join(self._tree.root, path))
 
-    def _watch(self, paths: Iterable[str]) -> None:
-        """A name stays while one file that has it is left alone, so a stored report need follow only that one."""
+    def watch(self, paths: Iterable[str]) -> None:
+        """For a report that rests on what these files have."""
         for path in () if self._tree.commit else set(paths):
             world.note("content", os.path.join(self._tree.root, path))
 

@@ -199,7 +199,7 @@ def _once_somewhere(setting: Setting, reference: Reference, namesakes: list[str]
 def _in_moved_folder(setting: Setting, reference: Reference, places: list[str]) -> PathVerdict | None:
     """Git need not know a file, such as a build's output, to know that a folder above it has moved."""
     ground, written = setting.ground, reference.written.rstrip("/")
-    is_whole = not (reference.parent or reference.is_stem) and written.endswith(reference.path)
+    is_whole = not reference.parent and written.endswith(reference.path)
     if not is_whole or reference.is_exact or reference.form is Form.COMMENT or wording.is_made_up(reference.path):
         return None
     if setting.is_on_demand and is_code(reference.path):

@@ -8,9 +8,11 @@ from archivist.audit.finding import Finding
 from archivist.audit.names.anchors import lost_anchors
 from archivist.audit.names.claims import Claim, claim_of, is_checkable
 from archivist.audit.names.code import is_about_tests
-from archivist.audit.names.fates import Fate, fates_of, missing_among
+from archivist.audit.names.fates import Fate, fates_of, left_in_tests, missing_among
 from archivist.audit.names.history import NameHistory
+from archivist.audit.names.homes import displaced_names
 from archivist.audit.names.mentions import Mention, Use, mentions_of, names_in
+from archivist.audit.names.modules import lost_modules
 from archivist.audit.names.report import RULE_ID, finding_for
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.passages import Passage, headings_of
@@ -30,11 +32,16 @@ searches in vain, or writes it anew.
 It reads names in backticks, in commands and in imports from a package, and in prose where nothing else has their shape,
 as with SHOP_PORT or --dry-run. It works in any programming language. Documents, change logs, lock files, comments,
 docstrings and files over 1 MB do not count as code, and a change that is not committed yet does. A name that only tests
-had counts where the memory speaks of tests.
+had counts where the memory speaks of tests. One that the code defined, and that tests now only mention, is gone.
+
+A namesake elsewhere does not help where the entry gives a name's home, as in "`load_cart` in `src/cart.py`" or
+`CartStore.load_cart`, and a change took its definition from there. An address such as `shop.carts` is stale once its
+module's file is gone.
 
 A warning needs the change that took the last use away, and a sign that the name was the repo's own: that change removed
-its definition, or renamed it. A name that may be a library's is at most a hint. So is one in a diagram, a local
-variable of a file that the memory does not name, and a mention that was written, or reworded, with or after the change.
+its definition, a key or a whole string that gave it, or renamed it. A name that may be a library's is at most a hint.
+So is one in a block of plain text that is no drawing, a local variable of a file that the memory does not name, and a
+mention that was written, or reworded, with or after the change.
 
 It gives no warning for sample code, examples, accounts of the past, names that the code never had, a ban on something
 that is gone, or handoffs, thoughts and logs. A thing that was renamed is not gone, so "never bypass `PoolManager`" gets
@@ -65,30 +72,35 @@ def _vet(subject: Subject, passage: Passage) -> Iterator[Finding]:
 def _findings(subject: Subject, mentions: Mapping[Passage, list[Mention]], is_proposed: bool) -> Iterator[Finding]:
     if not subject.tree.head:
         return
-    for fate, uses in chain(_lost_names(subject, mentions, is_proposed), lost_anchors(subject, mentions)):
-        if finding := finding_for(subject, fate, uses):
+    every = [(passage, mention) for passage, in_passage in mentions.items() for mention in in_passage]
+    uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
+    for passage, mention in every:
+        if is_checkable(passage, mention):
+            uses[passage.path, mention.name].append((passage, mention))
+    lost = _lost_names(subject, uses, is_proposed)
+    told = {(its[0][0].path, fate.name) for fate, its in lost}
+    displaced = displaced_names(subject, {pair: its for pair, its in uses.items() if not (is_proposed or pair in told)})
+    for fate, its in chain(lost, displaced, lost_modules(subject, every), lost_anchors(subject, mentions)):
+        if finding := finding_for(subject, fate, its):
             subject.derived(CodeSearch).watch_all()
             yield finding
 
 
 def _lost_names(
-    subject: Subject, mentions: Mapping[Passage, list[Mention]], is_proposed: bool
+    subject: Subject, uses: Mapping[tuple[str, str], list[Use]], is_proposed: bool
 ) -> list[tuple[Fate, list[Use]]]:
-    uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
-    for passage, in_passage in mentions.items():
-        for mention in in_passage:
-            if is_checkable(passage, mention):
-                uses[passage.path, mention.name].append((passage, mention))
-    absent = missing_among(subject, {name for _, name in uses}, in_any_spelling=False) if uses else set()
+    names = {name for _, name in uses}
+    absent = missing_among(subject, names, in_any_spelling=False) if uses else set()
     absent -= _missing_at_start(subject, absent, uses)
+    doubted = absent | left_in_tests(subject, names)
     missing = {
-        (path, name): any(_speaks_of_tests(passage) for passage, _ in its)
+        (path, name): name in absent and any(_speaks_of_tests(passage) for passage, _ in its)
         for (path, name), its in uses.items()
-        if name in absent and any(_may_be_stale(subject, *use) for use in its)
+        if name in doubted and any(_may_be_stale(subject, *use) for use in its)
     }
     search = subject.derived(CodeSearch)
     fates = fates_of(subject, missing, is_proposed) if missing and search.sees_all_code() else {}
-    if len(fates) < len(missing):
+    if any(name in absent for _, name in missing.keys() - fates.keys()):
         if subject.tree.cut_off:
             subject.could_not_check("The clone is shallow, so names that went before it begins were not checked.")
         if subject.derived(NameHistory).lacking or not search.sees_all_code():
@@ -104,7 +116,8 @@ def _may_be_stale(subject: Subject, passage: Passage, mention: Mention) -> bool:
 
 def _speaks_of_tests(passage: Passage) -> bool:
     statement = passage.statement
-    return any(map(is_about_tests, (passage.path, passage.entry.text, statement.lead_in, *statement.headings)))
+    texts = (passage.path, passage.entry.text, statement.lead_in, *statement.headings)
+    return any(is_about_tests(text) or "bench" in text.lower() for text in texts)  # Benchmarks use the tests' helpers.
 
 
 def _missing_at_start(subject: Subject, names: set[str], uses: Mapping[tuple[str, str], list[Use]]) -> set[str]:

@@ -86,9 +86,10 @@ def _handles(definition: Definition) -> Iterator[tuple[Tie, str]]:
 
 
 def is_dependency(definition: Definition) -> bool:
-    """Whether it has the look of a version in a manifest."""
+    """Whether it has the look of a version in a manifest, or is called one in other settings, such as a Makefile."""
     is_version = "." in definition.value or re.search(r"(?i)version|toolchain|^\s*FROM|image:", definition.text)
-    return is_manifest(definition.path) and bool(is_version) and not definition.is_word
+    is_pinned = is_settings(definition.path) and "." in definition.value and "version" in words_of(own_key(definition))
+    return (is_pinned or (is_manifest(definition.path) and bool(is_version))) and not definition.is_word
 
 
 def _package_names(key: str) -> tuple[str, ...]:
