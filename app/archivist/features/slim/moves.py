@@ -136,7 +136,7 @@ def _pointer_for(target: Target, places: Places, group: Sequence[_Move]) -> _Poi
     is_open = not any(span.obstacle for block in home.blocks for span in block.spans)
     if home.heading and is_open and headings_named(target.document, name) == [home.heading]:
         return _Pointer(text, section=name)
-    return _Pointer(text, group[-1].span)
+    return _Pointer(text, [move for move in group if move.node is first.node][-1].span)
 
 
 def _sentence(target: Target, place: Place, group: Sequence[_Move], home: Node) -> str:

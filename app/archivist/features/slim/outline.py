@@ -11,7 +11,7 @@ from archivist.audit.passages import Passage, passages_of
 from archivist.audit.paths.diagrams import is_diagram
 from archivist.features.slim.blocks import LONG, Block, Hold, Ties, blocks_under, is_listing, obstacle_of
 from archivist.features.slim.scopes import Scope, Scopes
-from archivist.features.slim.wording import theme_name, title_says
+from archivist.features.slim.wording import label_of, theme_name, title_says
 from archivist.memory.document import Document, EntryKind, Heading, estimate_tokens
 from archivist.review.spans import Span, blocks_of
 
@@ -114,12 +114,19 @@ def outline_of(document: Document, scopes: Scopes, ties: Ties, language: str) ->
     blocks = {heading: tuple(blocks_under(spans, ties, language)) for heading, spans in under.items()}
     topics = [Node(None, blocks.get(None, ()), is_opening=True), *_nodes(document.headings, blocks)]
     if topics[1:] and _is_title(topics[1], topics[2:]):
-        topics[1:2] = [replace(topics[1], children=(), is_opening=True), *topics[1].children]
+        topics[1:2] = _opened(topics[1])
+    # A banner such as `# ======` says nothing of the sections under it.
+    topics = [one for top in topics for one in (_opened(top) if top.children and not label_of(top.title) else [top])]
     first = next((topic for topic in topics if not topic.is_opening), None)
     topics = [_with_introduction_kept(one) if one.is_opening or one is first else one for one in topics]
     judge = _Judge({passage.entry.line: passage for passage in passages_of(document)}, scopes)
     sections = [section for topic in topics for section in judge.sections(topic, topic)]
     return Outline(document, tuple(topics), tuple(sections))
+
+
+def _opened(node: Node) -> list[Node]:
+    """Its own text as an opening, and its subsections as main sections."""
+    return [replace(node, children=(), is_opening=True), *node.children]
 
 
 def _with_introduction_kept(topic: Node) -> Node:

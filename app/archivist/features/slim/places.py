@@ -15,9 +15,18 @@ from archivist.features.slim.blocks import Hold
 from archivist.features.slim.outline import Role, Section
 from archivist.features.slim.scopes import Scope
 from archivist.features.slim.target import Target, always_loaded
-from archivist.features.slim.wording import file_types, in_a_sentence, label_of, phrase, slug_of, theme, theme_name
+from archivist.features.slim.wording import (
+    file_types,
+    in_a_sentence,
+    label_of,
+    phrase,
+    slug_of,
+    theme,
+    theme_name,
+    title_says,
+)
 from archivist.memory.delivery.leads import direct_leads
-from archivist.memory.kinds import SKILL_FILE, FileKind, kind_of
+from archivist.memory.kinds import AGENT_FOLDERS, SKILL_FILE, FileKind, kind_of
 from archivist.memory.loading.run import folder_served
 from archivist.memory.paths import existing_spelling, real_path
 from archivist.memory.scopes import rule_home
@@ -190,8 +199,9 @@ class Places:
             return name, label_of(section.title), self._condition(section)[1]
         name = "overview" if topic.is_opening else theme_name(topic.title)
         is_guidance = section.role in (Role.RULES, Role.PROSE) and topic.heading is section.node.heading
+        is_named = not is_guidance and not title_says("vague", topic.title)
         is_large = sum(block.tokens for block in topic.all_blocks if block.hold < Hold.BAN) >= _OWN_DOCUMENT
-        if not name and is_large and not is_guidance and (slug := slug_of(topic.title)):
+        if not name and is_large and is_named and (slug := slug_of(topic.title)):
             return slug, label_of(topic.title), ""
         name = name or next(filter(None, map(theme_name, section.trail)), "")
         is_reference = section.role not in (Role.RULES, Role.PROSE)
@@ -202,8 +212,8 @@ class Places:
     def _folder(self) -> str:
         """Where the file already sends agents, or else a folder that is neither published nor ignored."""
         used = Counter(posixpath.dirname(path) for path in sorted(self._pointed_to) if kind_of(path) is None)
-        with_code = {folder for path in filter(is_code, self._tree.files) for folder in folders_above(path)}
-        own = [folder for folder, _ in used.most_common() if _FOR_AGENTS.search(folder) and folder not in with_code]
+        unfit = AGENT_FOLDERS.union(*map(folders_above, filter(is_code, self._tree.files)))
+        own = [folder for folder, _ in used.most_common() if _FOR_AGENTS.search(folder) and folder not in unfit]
         folders = (*own, "docs/agents", "agent-docs", ".agents/docs")
         fitting = (one for one in folders if not self._is_published(one) and self._is_usable(f"{one}/notes.md"))
         return next(fitting, folders[-1])
