@@ -1,7 +1,7 @@
 """All that an agent can reach from the folder that it starts in, and how each file gets to it."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -48,10 +48,12 @@ def leads(state: State, agent: str, folder: str = "") -> dict[str, Lead]:
     found = direct_leads(state, agent, folder)
     waiting, most = deque(found.values()), len(found) + _POINTED_FILES
     while waiting:
-        for lead in _pointed_to(state, waiting.popleft(), found):
-            if lead.source.real not in found and len(found) < most:
-                found[lead.source.real] = lead
-                waiting.append(lead)
+        lead = waiting.popleft()
+        for line, target in _targets_of(state, lead.source) if lead.hops < POINTER_DEPTH else ():
+            if target.real not in found and len(found) < most and lead.arrives(line):
+                reason, via = f"{lead.source.real}:{line} points to it.", (lead.source.real, line)
+                found[target.real] = Lead(target, Way.POINTER, reason, via=via, hops=lead.hops + 1)
+                waiting.append(found[target.real])
     return found
 
 
@@ -106,13 +108,13 @@ def _by_routes(state: State, agent: str, folder: str) -> Iterator[Lead]:
                 yield Lead(source, way, "By its name and front matter.")
 
 
-def _pointed_to(state: State, lead: Lead, known: Container[str]) -> Iterator[Lead]:
-    source = lead.source
-    if lead.hops == POINTER_DEPTH or not (document := source.document):
-        return
-    for pointer in pointers_in(document, source.path):
-        places = pointer.places if lead.arrives(pointer.line) and pointer.places[0] not in known else ()
-        target = next(filter(None, (state.site.source(state.root / place) for place in places)), None)
-        if target and _holds_text(state, target):
-            reason = f"{source.real}:{pointer.line} points to it."
-            yield Lead(target, Way.POINTER, reason, via=(source.real, pointer.line), hops=lead.hops + 1)
+def _targets_of(state: State, source: Source) -> list[tuple[int, Source]]:
+    """The first line that points to each file. Every agent asks the same, in every folder that it could start in."""
+    if source.path not in state.pointed_to:
+        first: dict[str, tuple[int, Source]] = {}
+        for pointer in pointers_in(source.document, source.path) if source.document else ():
+            target = next(filter(None, (state.site.source(state.root / place) for place in pointer.places)), None)
+            if target and target.real not in first and _holds_text(state, target):
+                first[target.real] = (pointer.line, target)
+        state.pointed_to[source.path] = [*first.values()]
+    return state.pointed_to[source.path]

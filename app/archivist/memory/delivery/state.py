@@ -16,6 +16,7 @@ from archivist.memory.loading.descriptions import load_with_descriptions
 from archivist.memory.loading.result import AGENT_NAMES, Context
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
+from archivist.memory.loading.source import Source
 from archivist.memory.parse import parse_document
 from archivist.memory.reach import Reaches, reach_of, with_file
 from archivist.memory.sharing import personal_among, withheld_among
@@ -27,6 +28,7 @@ class State:
     reaches: Reaches
     memory: Memory  # As it was found, without what is planned.
     is_clone: bool = False
+    pointed_to: dict[str, list[tuple[int, Source]]] = field(default_factory=dict, repr=False)  # Filled in by `leads`.
     _given: dict[tuple[str, str], Given] = field(default_factory=dict, repr=False)
     _contexts: dict[tuple[str, str], Context] = field(default_factory=dict, repr=False)
 
