@@ -18,7 +18,7 @@ from archivist.store import disk
 REMOTE_FILE = "remote.json"
 _CREDENTIALS_FILE = "credentials.json"
 _PROGRESS_FILE = "publishing.json"
-_VERSION = 1
+_VERSION = 2  # It only adds fields to version 1, whose files take their defaults.
 _LARGEST_BYTES = 1 << 30
 
 Stored = TypeVar("Stored")
@@ -44,10 +44,11 @@ class Remote:
     address: Address
     branch: str
     mode: Mode
+    first_name: str = ""  # Its name before it was re-pointed. The clone stays there, since its path makes its key.
 
     @property
     def root(self) -> Path:
-        return self.folder / self.address.name
+        return self.folder / (self.first_name or self.address.name)
 
     @property
     def key(self) -> str:
@@ -82,6 +83,9 @@ class Progress:
     searched: str = ""  # No commit up to this one carries a change that is still waiting.
     shown: str = ""  # What the clone's files were last set to. Empty while they are due to be set.
     error: str = ""
+    is_protected: bool = False  # The branch refused a push, so the mode was changed to review.
+    default_branch: str = ""  # The remote's own, when it was last asked.
+    has_new_default: bool = False  # It used to be the branch that is followed, and no admin has answered that.
 
 
 def stamp_of(change_id: int, at: str) -> str:
@@ -90,14 +94,15 @@ def stamp_of(change_id: int, at: str) -> str:
 
 
 def load_remote(folder: Path) -> Remote | None:
-    return _load(
-        folder / REMOTE_FILE, lambda was: Remote(folder, Address(**was["address"]), was["branch"], Mode(was["mode"]))
-    )
+    def build(was: dict[str, Any]) -> Remote:
+        return Remote(folder, Address(**was["address"]), was["branch"], Mode(was["mode"]), was.get("first_name", ""))
+
+    return _load(folder / REMOTE_FILE, build)
 
 
 def save_remote(remote: Remote) -> None:
     values = {"address": asdict(remote.address), "branch": remote.branch, "mode": remote.mode}
-    _save(remote.folder / REMOTE_FILE, values)
+    _save(remote.folder / REMOTE_FILE, {**values, "first_name": remote.first_name})
 
 
 def load_credentials(folder: Path) -> Credentials | None:
