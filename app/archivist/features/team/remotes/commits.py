@@ -6,6 +6,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +71,14 @@ class Chain:
                 planned[file.path] = data
         return planned
 
+    def try_out(self, outgoing: Outgoing) -> bool:
+        """Add the change if it fits and alters something, for a chain that is not pushed."""
+        with suppress(OutdatedError):
+            if files := self.plan(outgoing):
+                self.add(files, "Show a change\n")
+                return True
+        return False
+
     def add(
         self,
         files: Mapping[str, bytes | Pointer | None],
@@ -115,7 +124,7 @@ def stamped_commits(root: Path, tip: str, since: str) -> dict[str, str]:
     listed = git.run(root, "log", "-z", "--ignore-missing", "--format=%H%n%B", f"--grep={TRAILER}: ", *bounds, "--")
     return {
         stamp: entry.partition("\n")[0]
-        for entry in listed.decode(errors="replace").split("\0")
+        for entry in reversed(listed.decode(errors="replace").split("\0"))  # The latest try counts.
         for stamp in re.findall(rf"^\s*{TRAILER}: (\S+)\s*$", entry, re.MULTILINE)
     }
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -13,8 +14,8 @@ from archivist.base.errors import ArchivistError, RefusedError, WriteError, reme
 from archivist.features.team.remotes import commits, records
 from archivist.features.team.remotes.outbox import stamps_in, undone_in
 from archivist.features.team.remotes.publishing import Round
-from archivist.features.team.remotes.records import Fate, Progress, Remote, Stage
-from archivist.features.team.remotes.transport import OvertakenError, Transport
+from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage
+from archivist.features.team.remotes.transport import OvertakenError, ProtectedError, Transport
 from archivist.live.repos import Workspace
 from archivist.store.changes import Change
 from archivist.store.ledger import read_ledger
@@ -119,6 +120,8 @@ class Keeper:
         if self.remote.address.protocol == "file" and not self._allow_local:
             raise RefusedError("This remote is a path on the server.", "Start it with --allow-local-remotes.")
         with self.alone():
+            if self.remote.mode is Mode.DIRECT:
+                self._note(is_protected=False)
             transport = Transport(self.remote.root, self.remote.address, records.load_credentials(self.remote.folder))
             for times_left in reversed(range(_TIMES_OVERTAKEN)):
                 round_ = Round(self.remote, transport, self._email_of)
@@ -128,6 +131,8 @@ class Keeper:
                 except OvertakenError:
                     if not times_left:
                         raise
+                except ProtectedError:
+                    self._turn_to_review()
                 except ArchivistError as error:
                     if "remote:" not in error.message and any(sign in error.message for sign in _DAMAGE):
                         commits.discard_history(self.remote)  # The next round clones again.
@@ -137,6 +142,17 @@ class Keeper:
                         self._workspace.refresh(self.remote.key, walk=True)
             if round_.has_set_files:
                 commits.tidy(self.remote.root)
+
+    def _turn_to_review(self) -> None:
+        self._note(is_protected=True)
+        self.remote = replace(self.remote, mode=Mode.REVIEW)
+        records.save_remote(self.remote)
+
+    def _note(self, **values: Any) -> None:
+        """The caller holds the clone's lock."""
+        progress = records.load_progress(self.remote.folder)
+        if (noted := replace(progress, **values)) != progress:
+            records.save_progress(self.remote.folder, noted)
 
     def sync(self) -> None:
         """As `exchange`, with any failure kept for the pages to show."""
@@ -155,9 +171,7 @@ class Keeper:
         self._reload()
         if self.progress.error != error:
             with suppress(ArchivistError), self.alone():
-                records.save_progress(
-                    self.remote.folder, replace(records.load_progress(self.remote.folder), error=error)
-                )
+                self._note(error=error)
         if before != (self.progress, self.waiting, self.error):
             self._workspace.notify(self.remote.key)
 

@@ -5,7 +5,7 @@ what was pushed, and all else is worked out afresh from the remote and the ledge
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -19,8 +19,9 @@ from archivist.features.team.remotes import merging
 from archivist.features.team.remotes.address import Address
 from archivist.features.team.remotes.commits import Chain, paths_of, stamped_commits
 from archivist.features.team.remotes.outbox import Outgoing, message_of, read_outgoing, signature, stamps_in, undone_in
+from archivist.features.team.remotes.presence import Shortfall, shortfalls
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage, load_progress, save_progress
-from archivist.features.team.remotes.transport import REFUSED, REVIEW_PREFIX, Transport
+from archivist.features.team.remotes.transport import REFUSED, REVIEW_PREFIX, ProtectedError, Transport
 from archivist.review.session import OWN_FILES
 from archivist.store.ledger import read_ledger
 from archivist.store.writer import writing
@@ -76,22 +77,23 @@ class Round:
         stranded = ((stamp, fate) for stamp, fate in self.progress.fates.items() if fate.is_stranded)
         dropped = {stamp: fate for stamp, fate in stranded if fate.change in undone and not fate.is_acknowledged}
         self._note({stamp: replace(fate, is_acknowledged=True) for stamp, fate in dropped.items()})
+        self._follow_rewrite(known, base)
         self._recognise(known, base, tips.get(self.progress.review_branch, ""))
         self._follow_review(known, base, tips)
         waiting = self._without_withdrawn(self._read(known, Stage.WAITING))
         review = self.progress.review_tip
-        if not waiting:
-            self._show(known, base, base, review)
-        elif self.remote.mode is Mode.DIRECT:
-            tip, commits = self._commit(waiting, base)
-            self._show(known, base, tip, review)
-            self._push(tip, commits, self.remote.branch, Stage.LANDED)
+        if self.remote.mode is Mode.REVIEW:
+            for_review = waiting
         else:
-            tip, commits = self._commit(waiting, self._caught_up(review, base, waiting) if review else base)
-            self._show(known, base, base, tip if commits else review)
-            if commits and not review:
-                self._name_review_branch(tips)
-            self._push(tip, commits, self.progress.review_branch, Stage.IN_REVIEW)
+            for_review = self._resting_on(review, base, waiting) if review else []
+        held = {outgoing.stamp for outgoing in for_review}
+        main, direct = self._commit([outgoing for outgoing in waiting if outgoing.stamp not in held], base)
+        tip, commits = self._commit(for_review, self._caught_up(review, base, for_review) if review else base, base)
+        self._show(known, base, main, tip if commits else review)
+        if commits and not review:
+            self._name_review_branch(tips)
+        self._push(tip, commits, self.progress.review_branch, Stage.IN_REVIEW)
+        self._push(main, direct, self.remote.branch, Stage.LANDED)
 
     def _restore_files(self) -> None:
         """A kill may have left them half set, which must not have to wait until the remote answers."""
@@ -120,18 +122,66 @@ class Round:
         with read_ledger(self.root) as ledger:
             return read_outgoing(ledger, self._at(known, stage).values())
 
+    def _shortfalls(self, known: Mapping[str, int], commit: str, stamps: Collection[str]) -> dict[str, Shortfall]:
+        """Those of `stamps` that the commit lacks, allowing for what was pushed after them."""
+        if not stamps:
+            return {}
+        first, waiting = min(known[stamp] for stamp in stamps), self._at(known, Stage.WAITING)
+        ids = [id_ for stamp, id_ in known.items() if stamp in stamps or (id_ > first and stamp not in waiting)]
+        with read_ledger(self.root) as ledger:
+            found = shortfalls(self.root, commit, read_outgoing(ledger, ids))
+        return {stamp: shortfall for stamp, shortfall in found.items() if stamp in stamps}
+
+    def _follow_rewrite(self, known: Mapping[str, int], base: str) -> None:
+        """After a force-push, a change has landed only if its commit or its text is still there."""
+        seen, landed = self.progress.searched, self._at(known, Stage.LANDED)
+        if not landed or seen == base or git.is_ancestor(self.root, seen, base):
+            return
+        found, was = stamped_commits(self.root, base, ""), self.progress.fates
+        # Without the old tip, nothing tells a squash that was dropped from one whose text went by a later commit.
+        doubted = {s for s in landed if (was[s].commit != found.get(s) if was[s].commit else seen)}
+        lost = self._shortfalls(known, base, doubted)
+        gone_before = self._shortfalls(known, seen, lost) if seen else {}
+        fates = {stamp: replace(was[stamp], commit=found.get(stamp, "")) for stamp in doubted}
+        for stamp, shortfall in lost.items():
+            if shortfall != gone_before.get(stamp):
+                note = f"The history of {self.remote.branch} was rewritten without {shortfall.subject}."
+                fates[stamp] = Fate(known[stamp], Stage.CLOSED, note=note)
+        self._note(fates)
+
     def _recognise(self, known: Mapping[str, int], base: str, review: str) -> None:
         """Find the changes that the remote has, though we never heard so."""
-        fates: dict[str, Fate] = {}
-        waiting = self._at(known, Stage.WAITING)
-        if review and waiting:
-            found, branch = stamped_commits(self.root, review, base), self.progress.review_branch
-            fates = {s: Fate(known[s], Stage.IN_REVIEW, found[s], branch) for s in waiting if s in found}
-        expected = [*waiting, *self._at(known, Stage.IN_REVIEW), *self._at(known, Stage.CLOSED)]
-        if expected and base != self.progress.searched:
-            found = stamped_commits(self.root, base, self.progress.searched)
-            fates |= {s: Fate(known[s], Stage.LANDED, found[s], self.remote.branch) for s in expected if s in found}
+        waiting, closed = self._at(known, Stage.WAITING), self._at(known, Stage.CLOSED)
+        sought = waiting | (closed if review != self.progress.review_tip else {})
+        if review and sought:
+            self._note(self._found(known, sought, review, base, Stage.IN_REVIEW))
+        sought = waiting | closed | self._at(known, Stage.IN_REVIEW)
+        has_news = sought and base != self.progress.searched
+        fates = self._found(known, sought, base, self.progress.searched, Stage.LANDED) if has_news else {}
         self._note(fates, searched=base)
+
+    def _found(
+        self, known: Mapping[str, int], sought: Mapping[str, int], tip: str, since: str, stage: Stage
+    ) -> dict[str, Fate]:
+        """The fates of the changes that these commits name."""
+        branch = self.remote.branch if stage is Stage.LANDED else self.progress.review_branch
+        found, was = stamped_commits(self.root, tip, since), self.progress.fates
+        fates = {stamp: Fate(id_, stage, found[stamp], branch) for stamp, id_ in sought.items() if stamp in found}
+        for stamp, shortfall in self._shortfalls(known, tip, fates.keys() & was.keys()).items():
+            if was[stamp].stage is Stage.IN_REVIEW:
+                fates[stamp] = self._taken_out(known[stamp], shortfall, branch)
+            else:  # The commit is from an earlier try.
+                del fates[stamp]
+        return fates
+
+    def _taken_out(self, change: int, shortfall: Shortfall, branch: str) -> Fate:
+        when = "in review or since" if branch == self.remote.branch else "in review"
+        return Fate(change, Stage.CLOSED, note=f"Someone took {shortfall.subject} out {when}, so {branch} lacks that.")
+
+    def _dropped(self, known: Mapping[str, int], commit: str, branch: str) -> dict[str, Fate]:
+        """The fates of the changes in review that `commit` lacks."""
+        lost = self._shortfalls(known, commit, self._at(known, Stage.IN_REVIEW))
+        return {stamp: self._taken_out(known[stamp], shortfall, branch) for stamp, shortfall in lost.items()}
 
     def _follow_review(self, known: Mapping[str, int], base: str, tips: Mapping[str, str]) -> None:
         """A branch that is merged or deleted is finished with, and the next change starts another."""
@@ -144,11 +194,13 @@ class Round:
         have_landed = not carried.keys().isdisjoint(self._at(known, Stage.LANDED))
         if merging.is_merged(self.root, base, last_seen):
             fates = {s: Fate(id_, Stage.LANDED, "", self.remote.branch) for s, id_ in in_review.items()}
+            fates |= self._dropped(known, base, self.remote.branch)
             if tip and tip != self.progress.review_tip and not merging.is_merged(self.root, base, self._pushed(tip)):
                 fates = self._sorted_out(known, base)  # It was reset to something else first.
         elif tip and (in_review or not have_landed):
             if self.progress.review_tip not in ("", tip):
                 self._note(self._sorted_out(known, tip, but=carried))
+                self._note(self._dropped(known, tip, branch))
             self._note(review_tip=tip, link=self.progress.link or self._link(branch))
             return
         else:
@@ -196,15 +248,35 @@ class Round:
         self._note(fates)
         return list(left.values())
 
+    def _resting_on(self, review: str, base: str, waiting: Sequence[Outgoing]) -> list[Outgoing]:
+        """The changes to text that only the open review branch has. They go there in either mode."""
+        main, branch = (Chain(self.root, tip, paths_of(waiting)) for tip in (base, review))
+        in_review = {stamp for stamp, fate in self.progress.fates.items() if fate.stage is Stage.IN_REVIEW}
+        resting = []
+        for outgoing in waiting:
+            if in_review.isdisjoint((outgoing.undoes, outgoing.part_of)) and main.try_out(outgoing):
+                continue
+            if branch.try_out(outgoing):
+                resting.append(outgoing)
+                in_review.add(outgoing.stamp)
+        return resting
+
     def _caught_up(self, review: str, base: str, waiting: Sequence[Outgoing]) -> str:
         """The review branch, with the main one merged in if that has changed the files which are about to change."""
+        if not waiting:
+            return review
         join = merging.plan_join(self.root, base, review)
         if join.clashes or paths_of(waiting).isdisjoint(merging.differences(self.root, join.fork, base)):
             return review
         return merging.write_join(self.root, join, base, review, "Memory: Catch up with the main branch\n")
 
-    def _commit(self, waiting: Sequence[Outgoing], parent: str) -> tuple[str, dict[str, tuple[int, str]]]:
-        """The new tip, and each change's id and commit. One that does not fit is set aside, and holds up no other."""
+    def _commit(
+        self, waiting: Sequence[Outgoing], parent: str, base: str = ""
+    ) -> tuple[str, dict[str, tuple[int, str]]]:
+        """The new tip, and each change's id and commit. One that does not fit is set aside, and holds up no other.
+
+        `base` is the main branch, if these go to a review branch.
+        """
         chain, fates = Chain(self.root, parent, paths_of(waiting)), dict[str, Fate]()
         made: list[Outgoing] = []
         for outgoing in waiting:
@@ -212,8 +284,12 @@ class Round:
             try:
                 if undone and undone.is_stranded:
                     fates[outgoing.undoes], files = replace(undone, is_acknowledged=True), {}
+                    with suppress(OutdatedError):  # The remote may have kept a part of it.
+                        files = chain.plan(outgoing) if undone.stage is Stage.CLOSED else {}
                 else:
                     files = chain.plan(outgoing)
+                    if base and not files:
+                        self._require_reach(outgoing, base, parent)
             except OutdatedError as error:
                 fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.CONFLICT, note=error.message)
                 continue
@@ -227,6 +303,13 @@ class Round:
         self._note(fates)
         return ids[-1], {one.stamp: (one.change.id, commit) for one, commit in zip(made, ids[1:], strict=True)}
 
+    def _require_reach(self, outgoing: Outgoing, base: str, review: str) -> None:
+        """A review branch that cannot catch up may seem to need no change only because it is behind."""
+        join, paths = merging.plan_join(self.root, base, review), paths_of([outgoing])
+        on_main, at_fork = (Chain(self.root, commit, paths) for commit in (base, join.fork))
+        if join.clashes and on_main.try_out(outgoing) and not at_fork.try_out(outgoing):
+            raise OutdatedError(f"{self.progress.review_branch} must first catch up with {self.remote.branch}.")
+
     def _name_review_branch(self, tips: Mapping[str, str]) -> None:
         """Saved before the push, so that the branch is found again after a kill."""
         if not self.progress.review_branch:
@@ -237,12 +320,18 @@ class Round:
     def _push(self, tip: str, commits: Mapping[str, tuple[int, str]], branch: str, stage: Stage) -> None:
         if not (commits and self._publishes):
             return
-        said = self.transport.push(tip, branch)
+        try:
+            said = self.transport.push(tip, branch)
+        except ProtectedError as error:
+            if stage is Stage.LANDED:
+                raise
+            remedy = f"Let the server's account push to branches named {REVIEW_PREFIX}*."
+            raise GitError(error.message, remedy) from None
         fates = {stamp: Fate(change, stage, commit, branch) for stamp, (change, commit) in commits.items()}
         if stage is Stage.IN_REVIEW:
             self._note(fates, review_tip=tip, link=self.progress.link or self._link(branch, said))
         else:
-            self._note(fates)
+            self._note(fates, searched=tip)
 
     def _link(self, branch: str, said: str = "") -> str:
         return pull_request_link(self.remote.address, self.remote.branch, branch, said)
@@ -271,6 +360,5 @@ class Round:
     def _with(self, commit: str, changes: Sequence[Outgoing]) -> str:
         chain = Chain(self.root, commit, paths_of(changes))
         for outgoing in changes:
-            with suppress(OutdatedError):  # Publishing it will say so.
-                chain.add(chain.plan(outgoing), "Show a change\n")
+            chain.try_out(outgoing)  # If it does not fit, publishing it will say so.
         return chain.write()[-1]

@@ -35,7 +35,7 @@ class Stage(StrEnum):
     LANDED = "landed"
     UNNEEDED = "unneeded"  # The remote already read that way.
     CONFLICT = "conflict"
-    CLOSED = "closed"  # Its review branch went away unmerged.
+    CLOSED = "closed"  # It was pushed, and the remote has dropped it.
 
 
 @dataclass(frozen=True)

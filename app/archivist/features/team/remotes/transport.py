@@ -21,6 +21,10 @@ _HELPER = (
 )
 _OPERATORS_OWN = ("GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH")
 _OVERTAKEN = re.compile(r"\((?:fetch first|non-fast-forward)\)|cannot lock ref .* but expected")
+# As GitHub, GitLab, Gitea, Bitbucket and Azure say it. GH013 is any of GitHub's rules, the one on secrets too.
+_PROTECTED = re.compile(
+    r"protected branch|GH013(?!.*secret)|only be modified through pull requests|TF402455", re.I | re.S
+)
 _NO_ENTRY = re.compile(r"Authentication failed|could not read (?:Username|Password)|error: 40[13]")
 _NOISE = ("hint:", "To ", "Done", "error: failed to push")
 _LONGEST_ERROR = 600
@@ -28,6 +32,10 @@ _LONGEST_ERROR = 600
 
 class OvertakenError(GitError):
     """Someone pushed between our fetch and our push."""
+
+
+class ProtectedError(GitError):
+    """The branch takes changes only through pull requests."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,8 @@ class Transport:
         detail = shown("; ".join(kept)).rstrip(".")
         if len(detail) > _LONGEST_ERROR:  # Git's own verdict comes last.
             detail = f"{detail[: _LONGEST_ERROR // 2]} … {detail[-_LONGEST_ERROR // 2 :]}"
-        failure = OvertakenError if _OVERTAKEN.search(said) else GitError
+        refusal = ProtectedError if REFUSED in said and _PROTECTED.search(said) else GitError
+        failure = OvertakenError if _OVERTAKEN.search(said) else refusal
         remedy = "Check the user name and password, and what they may do." if _NO_ENTRY.search(said) else ""
         raise failure(f"The remote could not be {verb}: {detail or 'git gave no reason'}.", remedy)
 

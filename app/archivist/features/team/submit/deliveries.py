@@ -16,7 +16,7 @@ _PUBLISHING = {
     "landed": ("published", None),
     "unneeded": ("no commit was needed", None),
     "conflict": ("not published: set aside, as it conflicts with the remote", "red"),
-    "closed": ("not published: it was not merged", "red"),
+    "closed": ("not published: the remote dropped it", "red"),
 }
 
 
