@@ -311,5 +311,5 @@ def test_a_value_is_followed_through_the_renaming_of_its_file(make_repo):
 
 def test_a_version_that_a_makefile_pins(change):
     pin = "GOLANGCI_LINT_VERSION := v2.1.6\n"
-    (finding,) = change("- golangci-lint v2.1.6\n", "Makefile", pin, pin.replace("1.6", "8.0"))
-    assert fixed(finding) == ["golangci-lint v2.8.0"]
+    (finding,) = change("- golangci-lint v2.1.6 is used\n", "Makefile", pin, pin.replace("1.6", "8.0"))
+    assert fixed(finding) == ["golangci-lint v2.8.0 is used"]

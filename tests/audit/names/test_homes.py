@@ -17,6 +17,7 @@ SHELF = {"shelf.py": "class Shelf:\n    def add_item(self):\n        pass\n"}
     [
         ("Call `loadCart` in `src/cart.ts`", ["Call `loadCart` in `src/store.ts`"]),
         ("Call `loadCart()` (cart.ts)", ["Call `loadCart()` (store.ts)"]),
+        ("Import `loadCart` from `./cart`", []),
         ("`src/cart.ts` — has `loadCart`", []),
         ("Call `loadCart` and `saveCart` in `src/cart.ts`", []),
     ],

@@ -489,3 +489,20 @@ def test_a_subcommand_in_a_script(changed, line, count):
     code = 'commands.add_parser("sync-all")\n'
     root = changed(f"```sh\n{line}\n```\n", {"cli.py": code}, {"cli.py": code.replace("sync", "pull")})
     assert [mended(finding) for finding in warnings(root)] == [[line.replace("sync", "pull")]] * count
+
+
+@pytest.mark.parametrize(("files", "new", "count"), [("abc", "skiff", 1), ("a", "skiff", 0), ("abc", "", 0)])
+def test_a_plain_word_counts_once_it_is_renamed_throughout(changed, files, new, count):
+    before, after = ({f"{name}.sh": f"exec {word} --now\n" for name in files} for word in ("ferry", new))
+    root = changed("- Start with `ferry serve`\n", before, after)
+    assert [mended(finding) for finding in audit(root)] == [["Start with `skiff serve`"]] * count
+
+
+def test_a_variable_that_was_only_set_is_another_programs(changed):
+    assert not warnings(changed("- CI has `GIT_EDITOR`\n", {"a.rs": 'set("GIT_EDITOR", "")\n'}, {"a.rs": "\n"}))
+
+
+def test_a_renamed_name_after_a_slash(changed):
+    code = 'bench("cold_start")\nreport("cold_start")\n'
+    root = changed("- Compare `prune/cold_start`\n", {"a.rs": code}, {"a.rs": code.replace("start", "probe")})
+    assert [mended(finding) for finding in warnings(root)] == [["Compare `prune/cold_probe`"]]

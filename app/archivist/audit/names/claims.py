@@ -13,6 +13,7 @@ from archivist.audit.paths.reference import Form, Reference, is_file_name
 from archivist.compare.statement import Statement
 from archivist.memory.document import EntryKind
 
+_SHORTEST_COINED = 5
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?;](?:\s|$)|[。！？；—]")
 _HYPHENATED = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+")
 _COMMAND_SO_FAR = re.compile(r"\s*(?:\$ )?(?:[\w./-]+ +){1,4}")
@@ -36,7 +37,7 @@ class Claim(IntEnum):
 
 
 def is_checkable(passage: Passage, mention: Mention) -> bool:
-    """A plain word counts only alone in its backticks, as `Cart` or `total()`. A pattern's fixed part never does."""
+    """A plain word counts only in backticks. A pattern's fixed part never does."""
     name, before, after = mention.name, mention.before, mention.after
     if name[0] != "@" and (name.endswith("_") or re.match(r"-?[<{*][\w*]|-?\*(?!\*)|-[<{]", after[:3])):
         return False
@@ -46,14 +47,26 @@ def is_checkable(passage: Passage, mention: Mention) -> bool:
         return is_script and bool(_COMMAND_SO_FAR.fullmatch(before.rpartition("\n")[2])) and not after[:1].strip()
     if is_distinctive(name):
         return True
-    is_alone = before.endswith("`") and after.startswith("`" if name.istitle() else "(")
-    return is_alone and passage.entry.kind is not EntryKind.CODE
+    return passage.entry.kind is not EntryKind.CODE and (is_alone(mention) or _may_be_coined(mention))
+
+
+def is_alone(mention: Mention) -> bool:
+    return mention.before.endswith("`") and mention.after.startswith("`" if mention.name.istitle() else "(")
+
+
+def _may_be_coined(mention: Mention) -> bool:
+    """As the name of a program or a project is. Only its renaming can show that."""
+    return mention.is_quoted and len(mention.name) >= _SHORTEST_COINED and mention.name.islower()
 
 
 def is_in_path(mention: Mention) -> bool:
-    rest = (_REST_OF_WORD.match(mention.after) or [""])[0].rstrip(".")
+    rest = _rest_of_word(mention)
     is_word = mention.name[0] not in "/@#"
     return is_word and (mention.before.endswith("/") or "/" in rest or is_file_name(mention.name + rest))
+
+
+def _rest_of_word(mention: Mention) -> str:
+    return (_REST_OF_WORD.match(mention.after) or [""])[0].rstrip(".")
 
 
 def claim_of(passage: Passage, mention: Mention, is_renamed: bool, is_own: bool = False) -> Claim:
@@ -61,8 +74,8 @@ def claim_of(passage: Passage, mention: Mention, is_renamed: bool, is_own: bool 
 
     `is_own` says that the repo defined the name.
     """
-    if is_in_path(mention) and not mention.after.startswith("/"):
-        return Claim.SAMPLE  # `stale-path` judges a file's name. A folder may be one that the code makes.
+    if is_in_path(mention) and _rest_of_word(mention)[:1] not in ("", "/"):
+        return Claim.SAMPLE  # `stale-path` judges a file's name. A folder or a program may be one that the code makes.
     if (is_sample(passage) and not _is_imported(mention)) or _is_placeholder(mention):
         return Claim.SAMPLE
     if may_be_brand(mention.name) and not (is_renamed or is_own or mention.is_quoted):

@@ -18,6 +18,7 @@ from archivist.audit.witness import Witness
 from archivist.base import cache, git
 
 _MOST_RENAMES = 3
+_FILES_FOR_A_WORD = 3  # In which a plain word must have been renamed.
 
 
 class Sign(Enum):
@@ -179,7 +180,11 @@ def _is_rename(
 ) -> bool:
     """If not its definition, a key or several uses must have a new name. Else one thing gave way to another."""
     is_foreign = not is_own and name.isidentifier() and any(is_import(line.old) for line in lines)
-    if not is_distinctive(name) or is_foreign or (is_own and not words_of(name) & words_of(renamed[0].successor)):
+    if not is_distinctive(name):
+        return len({line.path for line in renamed}) >= _FILES_FOR_A_WORD and not _existed_before(
+            subject, renamed[0].successor, loss
+        )
+    if is_foreign or (is_own and not words_of(name) & words_of(renamed[0].successor)):
         return False
     is_english = name[0].isalpha() and "-" in name  # Or a style's class.
     is_shown = (len(renamed) > 1 and not is_english) or any(sets(name, line.old) for line in renamed)
@@ -206,8 +211,8 @@ def _may_be_in_submodule(subject: Subject, loss: Loss) -> bool:
 
 def _gives(name: str, line: LostLine) -> bool:
     """As a string in source code or a key of settings. What a manifest depends on is for `stale-claim` to judge."""
-    if not (is_distinctive(name) and name[0].isalpha()):
-        return False
+    if not (is_distinctive(name) and name[0].isalpha()) or name.isupper():
+        return False  # A variable that the code only sets is for another program to read.
     if is_source_file(line.path):
         return spells_out(name, line.old)
     return sets(name, line.old) and not re.search(r"\d\.\d|[\^~]\d|workspace|catalog:|\bpath\b|\bgit\b", line.old)

@@ -14,6 +14,7 @@ from archivist.audit.names.mentions import Mention, Use, is_distinctive
 from archivist.audit.names.search import CodeSearch
 from archivist.audit.passages import Passage
 from archivist.audit.paths.extract import references_in
+from archivist.audit.paths.judge import shorthand_for
 from archivist.audit.paths.reference import Reference, is_code
 from archivist.audit.paths.repo_paths import Ground
 from archivist.audit.subject import Subject
@@ -59,7 +60,7 @@ def _homes_of(subject: Subject, passage: Passage, mention: Mention, holders: Map
         homes = holders.get(owner) or now.with_stem(owner)
         homes = [path for path in homes if not is_about_tests(path)]
     else:
-        homes = [path for one in references_beside(passage, mention) for path in now.ending_with(one.path)]
+        homes = [path for one in references_beside(passage, mention) for path in shorthand_for(now, one)]
         if any(holder.startswith(f"{home}/") for home in homes for holder in holders[mention.name]):
             return []
     homes = [path for path in dict.fromkeys(homes) if path in now.files and is_code(path) and search.is_code(path)]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from archivist.audit.commit_log import CommitLog
 from archivist.audit.excerpts import excerpt
 from archivist.audit.finding import Finding, Fix, Severity
-from archivist.audit.names.claims import Claim, claim_of, is_drawn, is_in_path, is_in_sketch
+from archivist.audit.names.claims import Claim, claim_of, is_alone, is_drawn, is_in_path, is_in_sketch
 from archivist.audit.names.code import whole
 from archivist.audit.names.definitions import declares
 from archivist.audit.names.fates import Fate, Sign
@@ -76,6 +76,8 @@ def _claim(subject: Subject, fate: Fate, passage: Passage, mention: Mention) -> 
     """Whoever gave both names knew of the change. One who has reworded the mention may have, and did if hedging."""
     if fate.successor and whole(fate.successor).search(passage.entry.text):
         return Claim.NONE
+    if fate.name.isalnum() and not (is_distinctive(fate.name) or is_alone(mention) or fate.successor):
+        return Claim.NONE  # A plain word may mean anything.
     witness, cause = subject.derived(Witness), fate.loss.cause
     is_older = passage.is_proposed or witness.was_said_before(cause, passage.path, mention.line, mention.name)
     is_renamed = fate.is_renamed and is_older and not passage.is_proposed

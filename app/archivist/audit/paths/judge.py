@@ -42,7 +42,7 @@ def judge(setting: Setting, reference: Reference, places: list[str]) -> PathVerd
         return None
     if setting.passage.is_proposed and wording.is_forbidden(reference):
         return None
-    namesakes = [] if reference.is_exact else _shorthand_for(ground.now, reference)
+    namesakes = [] if reference.is_exact else shorthand_for(ground.now, reference)
     for place in places:
         if olds := ground.had(place) or _with_extension(ground.history.gone, reference, place):
             return _once_there(setting, gone(ground, reference, place, olds), namesakes)
@@ -71,7 +71,7 @@ def _lacks_only_extension(index: PathIndex, reference: Reference, place: str) ->
     return any(map(index.has_stem, stems))
 
 
-def _shorthand_for(index: PathIndex, reference: Reference) -> list[str]:
+def shorthand_for(index: PathIndex, reference: Reference) -> list[str]:
     """The paths of which the reference could be just the end."""
     path = re.sub(r"^(?:\.\./)+", "", reference.path)
     found = index.ending_with(path)

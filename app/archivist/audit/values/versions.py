@@ -45,7 +45,7 @@ _COUNTS = re.compile(
 # "Since Go 1.22" and "Python 3.9 syntax" tell of that version, and may stay true when the project leaves it.
 _DATES = re.compile(r"(?<!written )(?<!built )\b(?:in|since|from|before|until) \W*$", re.I)
 _QUALIFIES = re.compile(
-    r"[`*]{0,2}(?:['’]s\b| (?!(?:with|and|or|for|via|as|only|(?:is )?(?:required|installed))\b)[a-z])"
+    r"[`*]{0,2}(?:['’]s\b| (?!(?:with|and|or|for|via|as|only|(?:is )?(?:required|installed)|is used)\b)[a-z])"
 )
 _CLAUSE_END = re.compile(r"[,;|()—，；、。]|\.\s| [-+/] ")
 _MOST_WORDS = 10
