@@ -3,8 +3,7 @@
 import json
 import os
 import time
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -107,15 +106,3 @@ def listed_roots(given: Sequence[Path], home: Path, known: Collection[RepoState]
 def _is_missed(state: RepoState, seconds: float) -> bool:
     is_recent = not state.missing_since or time.monotonic() - state.missing_since < seconds
     return is_recent and not state.is_clone and not os.path.isdir(state.root)
-
-
-def names_of(roots: Iterable[Path]) -> dict[Path, str]:
-    """Each repo's folder name, with as many parents as it takes to tell two apart."""
-    depths = dict.fromkeys(roots, 1)
-    while True:
-        names = {root: Path(*root.parts[-depth:]).as_posix() for root, depth in depths.items()}
-        counts = Counter(names.values())
-        clashing = [root for root, name in names.items() if counts[name] > 1 and depths[root] < len(root.parts)]
-        if not clashing:
-            return names
-        depths.update({root: depths[root] + 1 for root in clashing})

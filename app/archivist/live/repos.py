@@ -4,19 +4,21 @@ import logging
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archivist.audit.finding import Report
 from archivist.audit.stored import Audited
 from archivist.audit.subject import Subject, open_for_comparing
 from archivist.base.errors import BadInputError, NotFoundError
+from archivist.base.memo import Memo
 from archivist.inbox.unreviewed.store import SeenStore
 from archivist.live.audits import audit
+from archivist.live.names import folder_names, shortest_names
 from archivist.live.pacing import Agenda, Timings, Traffic
-from archivist.live.registry import editing_registry, listed_roots, names_of
+from archivist.live.registry import editing_registry, listed_roots
 from archivist.live.scanning import rescan
 from archivist.live.state import RepoState
 from archivist.memory.repos import find_repos
@@ -28,9 +30,18 @@ from archivist.store.ledger import Ledger
 logger = logging.getLogger("archivist")
 
 _SUBJECTS_KEPT = 40  # As many as a page of the inbox can need.
+_RENAMED_KEPT = 2000
 _AUDIT_DELAY_SECONDS = 0.15  # The page that shows a save is fetched first.
 
 Listener = Callable[[str], None]  # Told the key of a repo that changed, or "" when the list itself did.
+
+
+@dataclass(frozen=True)
+class Clone:
+    """A repo that the server keeps by its URL."""
+
+    names: Sequence[str]  # The shortest first.
+    forget: Callable[[], None]
 
 
 class Workspace:
@@ -60,7 +71,9 @@ class Workspace:
         self.audits_due = Agenda(_AUDIT_DELAY_SECONDS)
         self._unsent: set[str] = set()
         self._given = list(folders)
-        self._clones: Mapping[Path, Callable[[], None]] = {}
+        self._clones: Mapping[Path, Clone] = {}
+        self._namesakes: Mapping[str, Sequence[str]] = {}  # The possible names of the repos whose shortest is shared.
+        self._renamed = Memo[RepoState](_RENAMED_KEPT)
         self._states: dict[str, RepoState] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._list_lock = threading.Lock()  # Held only for moments.
@@ -88,26 +101,30 @@ class Workspace:
         with open_ledger(self.get(key).root, read_only=self.read_only) as ledger:
             yield ledger
 
-    def find_repos(self) -> None:
+    def find_repos(self, *, rename: bool = False) -> None:
         """Bring the list in line with the folders given and remembered."""
         with self._finding_lock:
             known, clones = self.repos, self._clones
             roots = listed_roots(self._given, self.home, known, self.timings.missed) | clones.keys()
-            if {state.root: state.is_clone for state in known} == {root: root in clones for root in roots}:
+            is_same = {state.root: state.is_clone for state in known} == {root: root in clones for root in roots}
+            if is_same and not rename:
                 return
-            names = sorted(names_of(roots).items(), key=lambda pair: pair[1].casefold())
-            listed = [RepoState(root, repo_key(root), name, root in clones) for root, name in names]
+            keys = {repo_key(root): root for root in roots}
+            choices = {key: clones[root].names if root in clones else folder_names(root) for key, root in keys.items()}
+            names = shortest_names(choices)
+            listed = _by_name(RepoState(root, key, names[key], root in clones) for key, root in keys.items())
             with self._list_lock:
                 for state in listed:
                     self._locks.setdefault(state.key, threading.Lock())
                     self._audit_locks.setdefault(state.key, threading.Lock())
+                self._namesakes = {key: each for key, each in choices.items() if names[key] != each[0]}
                 self._states = {new.key: _listed_as(new, self._states.get(new.key, new)) for new in listed}
         self._tell("")
 
-    def set_clones(self, clones: Mapping[Path, Callable[[], None]]) -> None:
-        """List the server's own clones too, each with the function that stops keeping it."""
+    def set_clones(self, clones: Mapping[Path, Clone]) -> None:
+        """List the server's own clones too."""
         self._clones = clones
-        self.find_repos()
+        self.find_repos(rename=True)
 
     def add(self, path: str) -> list[RepoState]:
         """Watch a repo, or a folder of repos, from now on."""
@@ -124,8 +141,8 @@ class Workspace:
     def remove(self, key: str) -> None:
         """Stop watching a repo. Its files and its ledger stay as they are."""
         root = self.get(key).root
-        if forget := self._clones.get(root):
-            forget()
+        if clone := self._clones.get(root):
+            clone.forget()
             return
         others = {state.root for state in self.repos} - {root}
         with editing_registry(self.home) as registry:
@@ -247,6 +264,10 @@ class Workspace:
             listener(key)
 
 
+def _by_name(states: Iterable[RepoState]) -> list[RepoState]:
+    return sorted(states, key=lambda state: (state.name.casefold(), state.key))
+
+
 def _listed_as(listing: RepoState, state: RepoState) -> RepoState:
     """`state` under the list's name for it. It stays the same object if it can, which is what pages compare."""
     is_same = (state.name, state.is_clone) == (listing.name, listing.is_clone)
@@ -259,22 +280,34 @@ def _listed_as(listing: RepoState, state: RepoState) -> RepoState:
 class ScopedWorkspace(Workspace):
     """The same live state, less the repos that are hidden. Every use of a repo starts at `get` or `repos`."""
 
-    __slots__ = ("_admit", "_visible")
+    __slots__ = ("_admit", "_names", "_visible")
 
     def __init__(self, whole: Workspace, visible: frozenset[str] | None, admit: Callable[[str], None]) -> None:
         """`visible` holds keys, or is None for all. `admit` raises if the request may not do its work in one."""
         self.__dict__ = whole.__dict__
         self._visible = visible
         self._admit = admit
+        # A longer name would give away a namesake that is hidden.
+        self._names = shortest_names({key: each for key, each in self._namesakes.items() if key in (visible or ())})
 
     @property
     def repos(self) -> list[RepoState]:
         repos, visible = super().repos, self._visible
-        return repos if visible is None else [state for state in repos if state.key in visible]
+        if visible is None:
+            return repos
+        repos = [state for state in repos if state.key in visible]
+        return _by_name(map(self._as_seen, repos)) if self._names else repos
 
     def get(self, key: str) -> RepoState:
         if self._visible is not None and key not in self._visible:
             raise NotFoundError("That repo is not in the list.")  # Word for word as for one that does not exist.
         state = super().get(key)
         self._admit(key)
-        return state
+        return self._as_seen(state)
+
+    def _as_seen(self, state: RepoState) -> RepoState:
+        """The same object each time, which is what pages compare."""
+        name = self._names.get(state.key, state.name)
+        if name == state.name:
+            return state
+        return self._renamed.get((state.key, name), (id(state), state), lambda: replace(state, name=name))

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import HTMLResponse
 
-from archivist.base.errors import NotAllowedError
+from archivist.base.errors import NotAllowedError, RefusedError
 from archivist.base.file_versions import Stamps, stamps
 from archivist.base.memo import Memo
 from archivist.compare.display import counted
@@ -88,6 +88,8 @@ def _skill_order(file: FileSummary) -> tuple[bool, list[str]]:
 
 @router.post("/repos/{key}/remove")
 @needs(Need.ADMIN)
-def remove_repo(visit: Visiting, key: str) -> Response:
+def remove_repo(visit: Visiting, key: str, despite_unpushed: bool = False) -> Response:
+    if not despite_unpushed and (warning := visit.unpushed_warning(key)):
+        raise RefusedError(f"{visit.repo(key).name} was not removed. {warning}", "To go ahead, choose it again.")
     visit.workspace.remove(key)
     return Response(headers={"HX-Redirect": "/repos"})

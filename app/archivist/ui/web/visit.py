@@ -191,6 +191,11 @@ class Visit:
         clone = self.request.app.state.remotes.find(state.key) if state.is_clone else None
         return str(clone.remote.address.url) if clone else short_path(state.root)
 
+    def unpushed_warning(self, key: str) -> str:
+        """What to tell an admin who is about to remove the repo."""
+        clone = self.request.app.state.remotes.find(key) if self.repo(key).is_clone else None
+        return str(clone.unpushed_warning) if clone else ""
+
     def actor(self, root: Path) -> Actor:
         channel = Channel.API if self.request.url.path.startswith("/api/") else Channel.BROWSER
         if self.is_shared:

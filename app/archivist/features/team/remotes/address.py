@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from archivist.base.errors import BadInputError, RefusedError
+from archivist.compare.display import shown
 
 _HOST = r"(?:[A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])"
 _USER = r"[A-Za-z0-9_][A-Za-z0-9._+-]*"
@@ -33,10 +34,24 @@ class Address:
         return self.protocol in ("http", "https")
 
     @property
+    def site(self) -> str:
+        """Whom its credentials are for."""
+        return f"{self.protocol}://{self.host}"
+
+    @property
     def name(self) -> str:
         """The repo's name, fit to be a folder's."""
-        last = re.split(r"[/\\]", re.sub(r"[/\\]?\.git$", "", self.path.rstrip("/\\")))[-1]
-        return re.sub(r"[^\w.-]+", "-", unquote(last)).strip(".-")[:60] or "repo"
+        return re.sub(r"[^\w.-]+", "-", self._parts[-1]).strip(".-")[:60] or "repo"
+
+    @property
+    def _parts(self) -> list[str]:
+        return [unquote(part) for part in re.split(r"[/\\]", re.sub(r"[/\\]?\.git$", "", self.path.rstrip("/\\")))]
+
+    def names(self, branch: str) -> list[str]:
+        """What people may call this branch of it, the shortest first: `app`, `team/app`, `team/app (main)`."""
+        parts = [shown(part) for part in self._parts[:-1] if part]
+        with_owner, whole = "/".join([*parts[-1:], self.name]), "/".join([self.host, *parts, self.name])
+        return [self.name, with_owner, f"{with_owner} ({branch})", f"{whole} ({branch})"]
 
 
 def parse_address(text: str, *, allow_local: bool) -> tuple[Address, Credentials | None]:

@@ -10,19 +10,25 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from archivist.base.errors import ArchivistError, RefusedError, WriteError, remedy_for
+from archivist.base import git
+from archivist.base.errors import ArchivistError, BadInputError, GitError, RefusedError, WriteError, remedy_for
+from archivist.compare.display import counted
 from archivist.features.team.remotes import commits, records
+from archivist.features.team.remotes.address import Credentials, checked_branch
 from archivist.features.team.remotes.outbox import stamps_in, undone_in
 from archivist.features.team.remotes.publishing import Round
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage
-from archivist.features.team.remotes.transport import OvertakenError, ProtectedError, Transport
+from archivist.features.team.remotes.transport import NoBranchError, OvertakenError, ProtectedError, Transport
 from archivist.live.repos import Workspace
+from archivist.review.session import OWN_FILES
 from archivist.store.changes import Change
 from archivist.store.ledger import read_ledger
+from archivist.store.writer import writing
 
 logger = logging.getLogger("archivist")
 
 FETCH_SECONDS = 60.0
+_ASK_DEFAULT_SECONDS = 900.0
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 2.0, 300.0
 _GATHER_SECONDS = 0.3  # Decisions that come close together share a push.
 _TIMES_OVERTAKEN = 3
@@ -44,6 +50,7 @@ class Keeper:
         self._thread: threading.Thread | None = None
         self._latest_change = ""
         self._failures = 0
+        self._ask_default_at = 0.0
         self._reload()
         self.error = self.error or self.progress.error
 
@@ -59,6 +66,18 @@ class Keeper:
     @property
     def in_review(self) -> int:
         return sum(fate.stage is Stage.IN_REVIEW for fate in self.progress.fates.values())
+
+    @property
+    def new_default(self) -> str:
+        """The remote's default branch, if it has taken the place of the one that is followed."""
+        return self.progress.default_branch if self.progress.has_new_default else ""
+
+    @property
+    def unpushed_warning(self) -> str:
+        if not (count := self.waiting + len(self.stranded)):
+            return ""
+        verb = "has" if count == 1 else "have"
+        return f"{counted(count, 'accepted change')} {verb} not been pushed, and will be only if you add the repo again."
 
     def fate_of(self, change: Change) -> Fate:
         return self.progress.fates.get(records.stamp_of(change.id, change.at)) or Fate(change.id, Stage.WAITING)
@@ -77,6 +96,10 @@ class Keeper:
 
     def wake(self) -> None:
         self._due.set()
+
+    def fetch_now(self) -> None:
+        self._ask_default_at = 0.0
+        self.wake()
 
     def notice(self, latest_change: str) -> None:
         """A new decision is published at once, unless the remote is being given a rest."""
@@ -102,6 +125,35 @@ class Keeper:
             self._reload()
         self._workspace.notify(self.remote.key)
         self.wake()
+
+    def try_out(self, to: Remote, credentials: Credentials | None, *, unrelated: bool) -> str:
+        """The tip of another address or branch, if it can be followed. The caller holds the clone's lock."""
+        if commits.prepare(self.remote):
+            self._note(shown="", searched="")
+        transport = Transport(to.root, to.address, credentials)
+        tip, seen = transport.peek(to.branch), transport.known_tips().get(self.remote.branch)
+        if seen and not unrelated and not git.attempt(to.root, "merge-base", seen, tip)[1]:
+            raise RefusedError(
+                f"{to.address.name} ({to.branch}) shares no history with this repo. Nothing was changed.",
+                "Check the URL. If the history was rewritten, tick “Its history is different”.",
+            )
+        return tip
+
+    def repoint(self, to: Remote, credentials: Credentials | None, tip: str) -> None:
+        """Follow what `try_out` has found, under the same lock."""
+        was, progress = self.remote, records.load_progress(to.folder)
+        fates = {s: replace(f, branch=to.branch) if f.stage is Stage.LANDED else f for s, f in progress.fates.items()}
+        self._note(shown="")
+        if to.address.site != was.address.site:  # Not even a kill may leave them with the wrong host.
+            records.save_credentials(to.folder, None)
+        records.save_remote(to)
+        self.remote = to
+        records.save_credentials(to.folder, credentials)
+        self._note(fates=fates, link="", error="", has_new_default=False)
+        with writing(to.root, OWN_FILES):
+            Transport(to.root, to.address, credentials).follow(to.branch, tip, was.branch)
+        self.error, self._failures = "", 0
+        self._reload()
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -131,6 +183,9 @@ class Keeper:
                 except OvertakenError:
                     if not times_left:
                         raise
+                except NoBranchError:
+                    self._ask_default(transport, is_gone=True)
+                    raise
                 except ProtectedError:
                     self._turn_to_review()
                 except ArchivistError as error:
@@ -142,6 +197,16 @@ class Keeper:
                         self._workspace.refresh(self.remote.key, walk=True)
             if round_.has_set_files:
                 commits.tidy(self.remote.root)
+            if time.monotonic() >= self._ask_default_at or self.new_default:
+                self._ask_default(transport)
+
+    def _ask_default(self, transport: Transport, *, is_gone: bool = False) -> None:
+        self._ask_default_at = time.monotonic() + _ASK_DEFAULT_SECONDS
+        progress, followed = records.load_progress(self.remote.folder), self.remote.branch
+        with suppress(GitError, BadInputError):  # Publishing does not depend on it.
+            default = checked_branch(transport.default_branch())
+            was_followed = is_gone or progress.has_new_default or progress.default_branch == followed
+            self._note(default_branch=default, has_new_default=was_followed and default != followed)
 
     def _turn_to_review(self) -> None:
         self._note(is_protected=True)

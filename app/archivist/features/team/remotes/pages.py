@@ -51,11 +51,26 @@ def configure_remote(
     return visit.toast("Saved.")
 
 
+@router.post("/repos/{key}/remote/address")
+@needs(Need.ADMIN)
+def repoint_remote(
+    visit: Visiting,
+    key: str,
+    url: Field = "",
+    branch: Field = "",
+    username: Field = "",
+    password: Field = "",
+    unrelated: Annotated[bool, Form()] = False,
+) -> HTMLResponse:
+    remote = _remotes(visit).repoint(visit.repo(key).key, url, branch, username, password, unrelated=unrelated)
+    return visit.toast(f"{visit.repo(key).name} follows {remote.branch} of {remote.address.url}.")
+
+
 @router.post("/repos/{key}/remote/retry")
 @needs(Need.REVIEW)
 def retry_remote(visit: Visiting, key: str) -> HTMLResponse:
     state = visit.repo(key)
-    _remotes(visit).get(state.key).wake()
+    _remotes(visit).get(state.key).fetch_now()
     return visit.toast(f"Fetching {state.name}, and pushing whatever is waiting.")
 
 

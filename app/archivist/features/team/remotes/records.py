@@ -12,10 +12,12 @@ from typing import Any, TypeVar
 from archivist.base.encoding import read_bytes
 from archivist.base.errors import BadInputError, RefusedError, WriteError, remedy_for
 from archivist.features.team.remotes.address import Address, Credentials
+from archivist.features.team.urls import remote_identity
 from archivist.review.queue import repo_key
 from archivist.store import disk
 
 REMOTE_FILE = "remote.json"
+REMOVED_FILE = "removed.json"  # The settings of a remote that is no longer watched, to know it if it is added again.
 _CREDENTIALS_FILE = "credentials.json"
 _PROGRESS_FILE = "publishing.json"
 _VERSION = 2  # It only adds fields to version 1, whose files take their defaults.
@@ -53,6 +55,11 @@ class Remote:
     @property
     def key(self) -> str:
         return repo_key(self.root)
+
+    @property
+    def identity(self) -> str:
+        """The same for every form of its URL."""
+        return f"{remote_identity(self.address.url)}\n{self.branch}"
 
 
 @dataclass(frozen=True)
@@ -93,11 +100,11 @@ def stamp_of(change_id: int, at: str) -> str:
     return f"{change_id}-{hashlib.sha256(f'{change_id} {at}'.encode()).hexdigest()[:12]}"
 
 
-def load_remote(folder: Path) -> Remote | None:
+def load_remote(folder: Path, name: str = REMOTE_FILE) -> Remote | None:
     def build(was: dict[str, Any]) -> Remote:
         return Remote(folder, Address(**was["address"]), was["branch"], Mode(was["mode"]), was.get("first_name", ""))
 
-    return _load(folder / REMOTE_FILE, build)
+    return _load(folder / name, build)
 
 
 def save_remote(remote: Remote) -> None:

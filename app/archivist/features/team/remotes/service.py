@@ -18,12 +18,18 @@ from archivist.base.file_versions import Stamps, stamps
 from archivist.base.json_types import Json
 from archivist.base.private_files import make_private_folder
 from archivist.features.team.remotes import records
-from archivist.features.team.remotes.address import checked_branch, checked_credentials, parse_address
+from archivist.features.team.remotes.address import (
+    Address,
+    Credentials,
+    checked_branch,
+    checked_credentials,
+    parse_address,
+)
 from archivist.features.team.remotes.keeper import Keeper
 from archivist.features.team.remotes.records import Fate, Mode, Remote, Stage
 from archivist.features.team.remotes.transport import REFUSED, Transport
 from archivist.features.team.urls import remote_identity
-from archivist.live.repos import Workspace
+from archivist.live.repos import Clone, Workspace
 from archivist.live.state import RepoState
 from archivist.store import history
 from archivist.store.changes import Change
@@ -88,22 +94,19 @@ class Remotes:
         return [state.key for state in states if wanted & self._remotes_of(state)]
 
     def add(self, url: str, branch: str = "", mode: Mode = Mode.REVIEW, username: str = "", password: str = "") -> str:
-        """Clone a repo and return its key, which depends only on the remote and the branch."""
+        """Clone a repo and return its key. One that was removed gets its old key back."""
         self._require_writable()
-        address, pasted = parse_address(url, allow_local=self._allow_local)
-        credentials = checked_credentials(address, username, password) or pasted
-        if pasted and not username.strip() and password:
-            credentials = checked_credentials(address, pasted.username, password)
+        address, credentials = self._parsed(url, username, password)
         try:
             make_private_folder(self._folder)
             branch = checked_branch(branch.strip() or Transport(self._folder, address, credentials).default_branch())
-            name = hashlib.sha256(f"{remote_identity(address.url)}\n{branch}".encode()).hexdigest()[:12]
-            remote = Remote(self._folder / name, address, branch, mode)
+            remote = self._placed(Remote(self._folder, address, branch, mode))
             with self._claiming(remote):
                 records.save_credentials(remote.folder, credentials)
                 keeper = self._new_keeper(remote)
                 keeper.exchange(publish=False)
                 records.save_remote(remote)
+                (remote.folder / records.REMOVED_FILE).unlink(missing_ok=True)
         except OSError as error:
             raise WriteError(f"{self._folder} cannot be written: {error.strerror}.", remedy_for(error)) from None
         with self._lock:
@@ -130,23 +133,74 @@ class Remotes:
         keeper.wake()
         self._workspace.notify(key)
 
+    def repoint(
+        self, key: str, url: str, branch: str, username: str = "", password: str = "", *, unrelated: bool = False
+    ) -> Remote:
+        """Follow a moved repo or another branch. The key stays, and with it the ledger and people's roles.
+
+        What is left empty stays as it is, but credentials never go to another host.
+        """
+        self._require_writable()
+        keeper = self.get(key)
+        with keeper.alone():
+            was = keeper.remote
+            address, credentials = self._parsed(url.strip() or was.address.url, username, password)
+            if address.site == was.address.site:
+                credentials = credentials or records.load_credentials(was.folder)
+            branch = checked_branch(branch.strip() or was.branch)
+            remote = replace(was, address=address, branch=branch, first_name=was.root.name)
+            if remote.identity != was.identity:
+                self._require_unlisted(remote)
+            tip = keeper.try_out(remote, credentials, unrelated=unrelated)
+            with self._lock:
+                keeper.repoint(replace(remote, mode=keeper.remote.mode), credentials, tip)
+                self._list()
+        keeper.fetch_now()
+        self._workspace.notify(key)
+        return remote
+
     def remove(self, key: str) -> None:
         """Forget the remote and its credentials. The ledger stays, and adding it again carries on from there."""
         self._require_writable()
         with self._lock:
             keeper = self.get(key)
             keeper.stop()
-            (keeper.remote.folder / records.REMOTE_FILE).unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                (keeper.remote.folder / records.REMOTE_FILE).replace(keeper.remote.folder / records.REMOVED_FILE)
             records.save_credentials(keeper.remote.folder, None)
             self._keepers = {other: kept for other, kept in self._keepers.items() if other != key}
             self._list()
+
+    def _parsed(self, url: str, username: str, password: str) -> tuple[Address, Credentials | None]:
+        address, pasted = parse_address(url, allow_local=self._allow_local)
+        if pasted and not username.strip() and password:
+            username = pasted.username
+        return address, checked_credentials(address, username, password) or pasted
+
+    def _require_unlisted(self, remote: Remote) -> None:
+        if any(keeper.remote.identity == remote.identity for keeper in self._keepers.values()):
+            raise _already_listed(remote)
+
+    def _placed(self, remote: Remote) -> Remote:
+        """In the folder that it had before it was removed, or else in one that no other remote has taken along."""
+        self._require_unlisted(remote)
+        for path in sorted(self._folder.glob(f"*/{records.REMOVED_FILE}")):
+            with suppress(ArchivistError):
+                if (was := records.load_remote(path.parent, path.name)) and was.identity == remote.identity:
+                    return replace(remote, folder=was.folder, first_name=was.root.name)
+        name = remote.identity
+        while True:
+            name = hashlib.sha256(name.encode()).hexdigest()[:12]
+            is_watched = any(keeper.remote.folder.name == name for keeper in self._keepers.values())
+            if not is_watched and not (self._folder / name / records.REMOVED_FILE).exists():
+                return replace(remote, folder=self._folder / name)
 
     @contextmanager
     def _claiming(self, remote: Remote) -> Iterator[None]:
         """The remote's folder, of which a failure leaves nothing that was not there."""
         with self._lock:
             if remote.folder in self._adding or (remote.folder / records.REMOTE_FILE).exists():
-                raise BadInputError(f"{remote.address.name} ({remote.branch}) is already in the list.")
+                raise _already_listed(remote)
             is_new = not remote.folder.exists()
             remote.folder.mkdir(mode=0o700, exist_ok=True)
             self._adding.add(remote.folder)
@@ -164,7 +218,9 @@ class Remotes:
         return Keeper(remote, self._workspace, self._email_of, self._allow_local)
 
     def _list(self) -> None:
-        self._workspace.set_clones({kept.remote.root: partial(self.remove, key) for key, kept in self._keepers.items()})
+        remotes = [keeper.remote for keeper in self._keepers.values()]
+        clones = {one.root: Clone(one.address.names(one.branch), partial(self.remove, one.key)) for one in remotes}
+        self._workspace.set_clones(clones)
 
     def _require_writable(self) -> None:
         if self._workspace.read_only:
@@ -185,6 +241,10 @@ class Remotes:
             urls = [line.partition("\n")[2] for line in git.split_paths(listed)]
             known = self._identities[state.key] = (taken, _identities_of(urls))
         return known[1]
+
+
+def _already_listed(remote: Remote) -> BadInputError:
+    return BadInputError(f"{remote.address.name} ({remote.branch}) is already in the list.")
 
 
 def _identities_of(urls: list[str]) -> set[str]:

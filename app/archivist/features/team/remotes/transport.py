@@ -1,4 +1,4 @@
-"""The three conversations with a remote. Credentials travel in git's environment, and are kept out of its errors."""
+"""The conversations with a remote. Credentials travel in git's environment, and are kept out of its errors."""
 
 import base64
 import os
@@ -15,6 +15,8 @@ from archivist.features.team.remotes.address import Address, Credentials
 REVIEW_PREFIX = "archivist/"
 REFUSED = "[remote rejected]"  # How git says that a hook or a rule turned a push down.
 _FETCHED = "refs/remotes/origin/"
+_PEEKED = "refs/archivist/peeked"
+_NO_BRANCH = re.compile(r"^fatal: couldn't find remote ref refs/heads/(\S+)", re.I | re.M)
 _HELPER = (
     '!f() { test "$1" != get || '
     'printf \'username=%s\\npassword=%s\\n\' "$ARCHIVIST_GIT_USERNAME" "$ARCHIVIST_GIT_PASSWORD"; }; f'
@@ -32,6 +34,10 @@ _LONGEST_ERROR = 600
 
 class OvertakenError(GitError):
     """Someone pushed between our fetch and our push."""
+
+
+class NoBranchError(GitError):
+    """The remote answers, but lacks the branch."""
 
 
 class ProtectedError(GitError):
@@ -54,10 +60,25 @@ class Transport:
 
     def fetch(self, branch: str) -> dict[str, str]:
         """Fetch this branch and the review branches, and return `known_tips`."""
-        specs = [f"+refs/heads/{name}:{_FETCHED}{name}" for name in (branch, f"{REVIEW_PREFIX}*")]
+        self._fetch(*(f"+refs/heads/{name}:{_FETCHED}{name}" for name in (branch, f"{REVIEW_PREFIX}*")))
+        return self.known_tips()
+
+    def peek(self, branch: str) -> str:
+        """Fetch a branch that is not followed yet, and return its tip."""
+        self._fetch(f"+refs/heads/{branch}:{_PEEKED}")
+        return git.run(self.root, "rev-parse", _PEEKED).decode().strip()
+
+    def follow(self, branch: str, tip: str, instead_of: str) -> None:
+        """Make the clone read as if it had always been of this address and branch."""
+        git.run(self.root, "config", "remote.origin.url", self.address.url)
+        for prefix in (_FETCHED, "refs/heads/"):
+            git.run(self.root, "update-ref", "-d", f"{prefix}{instead_of}")
+            git.run(self.root, "update-ref", f"{prefix}{branch}", tip)
+        git.run(self.root, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+
+    def _fetch(self, *specs: str) -> None:
         options = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules")
         self._run("fetched", "fetch", *options, "--", self.address.url, *specs)
-        return self.known_tips()
 
     def known_tips(self) -> dict[str, str]:
         """Where each branch was when we last fetched or pushed it."""
@@ -83,8 +104,7 @@ class Transport:
         settings = ["http.lowSpeedLimit=1", "http.lowSpeedTime=60"]
         if self.credentials:
             # No other helper may store them, and ours answers only for this host, wherever a redirect leads.
-            site = f"{self.address.protocol}://{self.address.host}"
-            settings += ["credential.helper=", f"credential.{site}.helper={_HELPER}"]
+            settings += ["credential.helper=", f"credential.{self.address.site}.helper={_HELPER}"]
             environment["ARCHIVIST_GIT_USERNAME"] = self.credentials.username
             environment["ARCHIVIST_GIT_PASSWORD"] = self.credentials.password
         done = git.converse(self.root, *arguments, settings=settings, environment=environment)
@@ -92,6 +112,9 @@ class Transport:
         said = (done.stderr + b"\n" + done.stdout).replace(b"\0", b"").decode(errors="replace")
         if not done.returncode:
             return said if arguments[0] == "ls-remote" else self._without_credentials(said)
+        if missing := _NO_BRANCH.search(said):
+            remedy = "If it was renamed, an admin can follow the new name."
+            raise NoBranchError(f"The remote has no branch named {shown(missing[1])}.", remedy)
         lines = (" ".join(line.split()) for line in self._without_credentials(said).split("\n"))
         kept = (re.sub(r"^(?:fatal: |! \S+ )", "", line) for line in lines if line and not line.startswith(_NOISE))
         detail = shown("; ".join(kept)).rstrip(".")
