@@ -106,7 +106,7 @@ class Visit:
     def troubled_clones(self) -> list[RepoState]:
         """Those whose publishing needs someone's attention."""
         keepers = ((state, self.request.app.state.remotes.find(state.key)) for state in self.repos if state.is_clone)
-        return [state for state, one in keepers if one and (one.error or one.stranded or one.progress.review_clashes)]
+        return [state for state, keeper in keepers if keeper and keeper.needs_attention]
 
     @cached_property
     def can_write(self) -> bool:

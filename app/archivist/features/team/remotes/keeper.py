@@ -73,11 +73,17 @@ class Keeper:
         return self.progress.default_branch if self.progress.has_new_default else ""
 
     @property
+    def needs_attention(self) -> bool:
+        return bool(self.error or self.stranded or self.progress.review_clashes or self.new_default)
+
+    @property
     def unpushed_warning(self) -> str:
         if not (count := self.waiting + len(self.stranded)):
             return ""
         verb = "has" if count == 1 else "have"
-        return f"{counted(count, 'accepted change')} {verb} not been pushed, and will be only if you add the repo again."
+        return (
+            f"{counted(count, 'accepted change')} {verb} not been pushed, and will be only if you add the repo again."
+        )
 
     def fate_of(self, change: Change) -> Fate:
         return self.progress.fates.get(records.stamp_of(change.id, change.at)) or Fate(change.id, Stage.WAITING)
