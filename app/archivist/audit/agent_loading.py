@@ -38,7 +38,7 @@ def reaches(subject: Subject) -> Reaches:
     found = reach_of(subject.memory)
     kept = {
         path: frozenset(route for route in found.routes[path] if route.agent != "claude")
-        for path in excluded_among(subject.derived(_site), found.routes)
+        for path in excluded_among(subject.derived(site_of), found.routes)
     }
     return replace(found, routes=found.routes | kept)
 
@@ -48,12 +48,12 @@ def agents_in_use(subject: Subject) -> frozenset[str]:
     return subject.derived(reaches).in_use
 
 
-def _site(subject: Subject) -> Site:
+def site_of(subject: Subject) -> Site:
     return Site(subject.memory.root, subject.home, origin=subject.tree.root, read_text=subject.tree.read_text)
 
 
 def safety_of(subject: Subject) -> Safety:
-    return subject.origin.derived(safety_of) if subject.origin else Safety(subject.memory, subject.derived(_site))
+    return subject.origin.derived(safety_of) if subject.origin else Safety(subject.memory, subject.derived(site_of))
 
 
 def can_stand_in(subject: Subject, keeper: Passage, other: Passage) -> bool:
@@ -69,7 +69,7 @@ def context_in(subject: Subject, agent: str, folder: str) -> Context:
     """What `agent` loads when it starts in this folder of the repo."""
     contexts = subject.derived(_contexts)
     if (agent, folder) not in contexts:
-        contexts[agent, folder] = load(agent, subject.derived(_site), subject.memory.root / folder)
+        contexts[agent, folder] = load(agent, subject.derived(site_of), subject.memory.root / folder)
     return contexts[agent, folder]
 
 

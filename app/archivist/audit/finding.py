@@ -152,6 +152,12 @@ class Result:
     edit: Draft | None = None  # For rewording that entry by hand.
     dismissed: str | None = None  # The team's reason.
     is_always_loaded: bool = False  # Its file is in every chat, so the fault does the most harm.
+    owners: tuple[str, ...] = ()  # As CODEOWNERS names them, or else the breaking commit's `Name <address>`.
+    since: str = ""  # The day of that commit, if there is one.
+
+    @property
+    def owner(self) -> str:
+        return " ".join(self.owners)
 
     @property
     def has_safe_fix(self) -> bool:
@@ -216,6 +222,9 @@ class Report:
     error: str = ""  # Why the audit could not run, or not in full.
     inactive: tuple[Inactive, ...] = ()
     tallies: tuple[Tally, ...] = ()  # Only of an audit of a change.
+    fixed: tuple[Result, ...] = ()  # Likewise, and as they were before it.
+    since: str = ""  # For an audit since a date: that time, in ISO form.
+    of_others: int = 0  # The errors and warnings that a filter by owner took out.
 
     @property
     def inactive_places(self) -> str:

@@ -23,6 +23,7 @@ def audit_json(reports: Sequence[Report]) -> Json:
                 "unchecked": [*map(mask, report.unchecked)],
                 "inactive": [{"path": one.path, "kind": one.kind} for one in report.inactive],
                 "agents": [*map(_tally_json, report.tallies)],
+                "since": report.since or None,
                 "error": mask(report.error) or None,
             }
             for report in reports
@@ -33,6 +34,7 @@ def audit_json(reports: Sequence[Report]) -> Json:
             for group in by_cause(report.open)
             for result in group.results
         ],
+        "fixed": [result_json(report, result) for report in reports for result in report.fixed],
     }
 
 
@@ -49,6 +51,9 @@ def result_json(report: Report, result: Result) -> Json:
         **finding_json(result.finding),
         "text": result.text,
         "cause": cause and {"commit": cause.commit or None, "date": cause.date or None},
+        "owner": result.owner or None,
+        "owners": [*result.owners],
+        "since": result.since or None,
         "fix": default and _fix_json(default),
         "other_fixes": [_fix_json(fix) for fix in result.finding.fixes if fix is not default],
     }

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from archivist.audit.agent_loading import reaches, safety_of
+from archivist.audit.attribution import attributed
 from archivist.audit.catalog import RULE_IDS, get_rules
 from archivist.audit.finding import Crowd, Finding, Report, Result, Severity
 from archivist.audit.fixes import sparing_dismissed
@@ -80,7 +81,13 @@ def _by_neighbourhood(splices: list[Splice]) -> Iterator[list[Splice]]:
 
 def run_audit(subject: Subject, selected: Sequence[str] = (), pause: Callable[[], None] | None = None) -> Report:
     """With nothing selected, every rule runs but those that the repo's settings ignore."""
-    return summarised(subject, run_in_full(subject, selected, pause))
+    return finished(subject, run_in_full(subject, selected, pause))
+
+
+def finished(subject: Subject, report: Report) -> Report:
+    """Summarised, and with each finding's owner and age."""
+    report = summarised(subject, report)
+    return replace(report, results=attributed(report.results, subject.tree))
 
 
 def summarised(subject: Subject, report: Report) -> Report:

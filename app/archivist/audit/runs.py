@@ -28,6 +28,7 @@ class AuditOptions:
     home: Path | None = None
     use_cache: bool = True
     staged: bool = False
+    lists_fixed: bool = False  # With `since`. It takes a whole audit of that commit.
 
 
 def audit_repo(root: Path, options: AuditOptions) -> Report:
@@ -54,20 +55,30 @@ def _run(subject: "Subject", selected: Sequence[str]) -> Report:
 
 def _audit_change(root: Path, options: AuditOptions) -> Report:
     """It is not stored, since it rests on scratch files."""
-    from archivist.audit.runner import run_in_full, summarised
+    from archivist.audit.runner import finished, run_in_full
+    from archivist.audit.since.dates import Start, start_at
     from archivist.audit.since.introduced import introduced_since
-    from archivist.audit.since.starts import starting_points
+    from archivist.audit.since.period import with_fixed
+    from archivist.audit.since.starts import date_meant, starting_points
     from archivist.audit.since.states import staged_checkout
     from archivist.audit.since.unloaded import with_unloaded
     from archivist.audit.subject import open_subject
     from archivist.audit.tree import Tree
 
-    starts = starting_points(Tree(root), options.since, options.staged)
+    tree = Tree(root)
+    moment = None if options.since is None else date_meant(tree, options.since)
+    start = start_at(tree, moment) if moment else Start()
+    starts = [*filter(None, [start.commit])] if moment else starting_points(tree, options.since, options.staged)
     with staged_checkout(root) if options.staged else nullcontext(root) as checkout:
         subject = open_subject(checkout, options.home, options.semantic, next(iter(starts), None))
-        report = introduced_since(starts, subject, run_in_full(subject, options.selected))
+        if start.note:
+            subject.could_not_check(start.note)
+        report = run_in_full(subject, options.selected)
+        if options.lists_fixed and starts:
+            report = with_fixed(starts[0], tree, report, options.selected)
+        report = introduced_since(starts, subject, report)
         report = with_unloaded(starts, subject, report, options.selected, root)
-        return replace(summarised(subject, report), root=root)
+        return replace(finished(subject, report), root=root, since=moment.isoformat() if moment else "")
 
 
 def audit_repos(roots: Sequence[Path], options: AuditOptions) -> Iterator[Report]:

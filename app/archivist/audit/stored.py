@@ -67,7 +67,7 @@ def stored_audit(root: Path, home: Path | None, selected: Sequence[str] = ()) ->
     stored = cache.load(_SHELF, _key(root, home, selected))
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         if stored and (fingerprint := Fingerprint(stored["answers"], stored["folders"])).is_current():
-            return Audited(Report(root, *_thawed(stored["report"])), fingerprint)
+            return Audited(Report(root, *thawed(stored["report"])), fingerprint)
     return None
 
 
@@ -79,12 +79,12 @@ def _store(key: list[str], report: Report, fingerprint: Fingerprint, subject: "S
         return "git was asked about another checkout"
     if not fingerprint.is_current():
         return "the repo changed meanwhile"
-    frozen = _frozen(tuple(getattr(report, field.name) for field in fields(Report)[1:]))
-    if Report(report.root, *_thawed(json.loads(json.dumps(frozen)))) != report:
+    plain = frozen(tuple(getattr(report, field.name) for field in fields(Report)[1:]))
+    if Report(report.root, *thawed(json.loads(json.dumps(plain)))) != report:
         return "it would not read back the same"
-    if _holds_secret(set(_texts(frozen)), {name for _, name in fingerprint.questions}, subject):
+    if _holds_secret(set(_texts(plain)), {name for _, name in fingerprint.questions}, subject):
         return "it quotes a secret"  # Masking it would change its fixes.
-    cache.save(_SHELF, key, {"report": frozen, "answers": fingerprint.answers, "folders": fingerprint.folders})
+    cache.save(_SHELF, key, {"report": plain, "answers": fingerprint.answers, "folders": fingerprint.folders})
     return ""
 
 
@@ -100,35 +100,38 @@ def _can_be_stored(root: Path) -> bool:
     return False
 
 
-def _frozen(value: Any) -> Any:
+def frozen(value: Any) -> Any:
     name = type(value).__name__
     if name in _RECORDS:
-        return {name: [_frozen(getattr(value, field.name)) for field in fields(value)]}
+        return {name: [frozen(getattr(value, field.name)) for field in fields(value)]}
     if name in _CHOICES:
         return {name: value.value}
     if type(value) is tuple:
-        return [*map(_frozen, value)]
+        return [*map(frozen, value)]
     return value if type(value) in (str, int, bool) else None
 
 
-def _thawed(value: Any) -> Any:
+def thawed(value: Any) -> Any:
     if isinstance(value, list):
-        return tuple(map(_thawed, value))
+        return tuple(map(thawed, value))
     if isinstance(value, dict):
         [(name, parts)] = value.items()
-        return _CHOICES[name](parts) if name in _CHOICES else _RECORDS[name](*_thawed(parts))
+        return _CHOICES[name](parts) if name in _CHOICES else _RECORDS[name](*thawed(parts))
     return value
 
 
 def _holds_secret(texts: set[str], paths: set[str], subject: "Subject") -> bool:
     """Also where only its surroundings in the file show that a word is one, as with a line of a private key."""
-    from archivist.audit.file_secrets import secrets_in
-
     if any(map(find_secrets, texts.union(*(path.split(os.sep) for path in paths)))):
         return True
+    return any(map("\n".join(texts | paths).__contains__, secret_words(subject)))
+
+
+def secret_words(subject: "Subject") -> set[str]:
+    from archivist.audit.file_secrets import secrets_in
+
     files = ((file.document.text, secrets_in(file.document)) for file in subject.memory.files)
-    words = {word for text, secrets in files for found in secrets for word in text[found.start : found.end].split()}
-    return any(map("\n".join(texts | paths).__contains__, words))
+    return {word for text, secrets in files for found in secrets for word in text[found.start : found.end].split()}
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
 
 from archivist.audit.finding import Finding, Report, Severity
 from archivist.audit.formats import audit_json, audit_sarif
+from archivist.audit.owners import my_names, owned_part, spellings
 from archivist.audit.runs import AuditOptions, audit_repo
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.base.folders import data_home
@@ -35,6 +37,7 @@ def _offer_rules(_: click.Context, __: click.Parameter, typed: str) -> list[Comp
         "archivist audit ~/code",
         "archivist audit --select stale-path,stale-command --propose",
         "archivist audit --since origin/main --format github",
+        'archivist audit ~/code --since "1 week ago" --mine',
     )
 )
 @click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=offers.files)
@@ -54,7 +57,11 @@ def _offer_rules(_: click.Context, __: click.Parameter, typed: str) -> list[Comp
     help="The least severity that makes the exit status 1.",
 )
 @click.option("--hints", is_flag=True, help="List hints too, in the text and github formats.")
-@click.option("--since", metavar="REF", help="Report only what has been introduced since branching from REF.")
+@click.option(
+    "--since", metavar="WHEN", help="Report only what is new or fixed since a date, or since branching from a ref."
+)
+@click.option("--owner", "owners", metavar="NAME", multiple=True, help="Only the findings of this person or team.")
+@click.option("--mine", is_flag=True, help="Only your findings, going by your name and address in git's settings.")
 @click.option("--staged", is_flag=True, help="Audit what is staged, and report only what committing it would break.")
 @click.option("--propose", is_flag=True, help="Queue the fixes as proposals.")
 @click.option("--semantic", is_flag=True, help="Use a local embedding model for more hints.")
@@ -68,6 +75,8 @@ def audit(
     fail_on: str,
     hints: bool,
     since: str | None,
+    owners: Sequence[str],
+    mine: bool,
     staged: bool,
     propose: bool,
     semantic: bool,
@@ -84,7 +93,10 @@ def audit(
     selected = _rule_ids(select) if select else ()
     roots, missing = find_roots(paths)
     options = AuditOptions(selected, since, semantic and _model_is_ready(), user_home(), not no_cache, staged)
+    options = replace(options, lists_fixed=since is not None and (as_json or form in ("text", "json")))
+    names = {root: _wanted_owners(root, owners, mine) for root in roots} if owners or mine else {}
     reports = [*missing, *audit_with_progress(roots, options)]
+    reports = [owned_part(report, names[report.root]) if report.root in names else report for report in reports]
     least = Severity.HINT if hints or fail_on == Severity.HINT else Severity.WARNING
     if as_json or form == "json":
         print_json(audit_json(reports))
@@ -106,6 +118,14 @@ def audit(
     severities = {result.finding.severity for report in reports for result in report.open}
     if fail_on != "never" and any(severity.reaches(Severity(fail_on)) for severity in severities):
         raise click.exceptions.Exit(FOUND)
+
+
+def _wanted_owners(root: Path, owners: Sequence[str], mine: bool) -> frozenset[str]:
+    if names := spellings(owners) | (my_names(root) if mine else frozenset()):
+        return names
+    if mine:
+        raise BadInputError(f"Git does not know who you are in {root}.", "Set user.email, or use --owner NAME.")
+    raise BadInputError("--owner needs a name.")
 
 
 def _rule_ids(select: Sequence[str]) -> tuple[str, ...]:
@@ -130,6 +150,7 @@ def _print_export(reports: Sequence[Report], form: str, options: AuditOptions) -
     notes = [f"Only these rules were run: {', '.join(options.selected)}."] if options.selected else []
     notes += [f"Only what is new since {options.since} is listed."] if options.since else []
     notes += ["Only what is staged was audited, and only new faults are listed."] if options.staged else []
+    notes += ["Other owners' findings are left out."] if any(report.of_others for report in reports) else []
     noted = [replace(report, unchecked=(*report.unchecked, *notes)) for report in reports]
     print_file(audit_file([*map(shared_row, local_rows(noted, data_home()))], form))
 
@@ -199,7 +220,7 @@ def explain(rule_id: str | None, as_json: bool) -> None:
 )
 @click.argument("key")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is not a fault. Your team will read it.")
-@click.option("--since", metavar="REF", help="For an unloaded-rule finding: the REF that the audit was given.")
+@click.option("--since", metavar="WHEN", help="For an unloaded-rule finding: the date or ref that the audit was given.")
 @click.option("--staged", is_flag=True, help="For an unloaded-rule finding of `audit --staged`.")
 @click.option("--restore", is_flag=True, help="Bring a dismissed finding back.")
 @repo_option

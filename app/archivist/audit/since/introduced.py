@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from archivist.audit.finding import Finding, Location, Report, Result
 from archivist.audit.runner import run_in_full
@@ -34,7 +35,8 @@ def _new_since(
     doubtful = [one for one in asked if not (one.key in dated and all(map(is_old, _places(one.finding))))]
     if not doubtful:
         return (), ""
-    rules, renames = {result.finding.rule for result in doubtful}, _renames(start, subject)
+    rules = {result.finding.rule for result in doubtful}
+    renames = {old: new for old, new in renames_since(start, subject.tree.root).items() if subject.memory.file(new)}
     with subject_at(start, subject, renames) as then:
         earlier = run_in_full(_narrowed(then, doubtful), sorted(rules), with_fixes=False)
     new = {result.key for result in unmatched(results, earlier.results, renames)}
@@ -102,8 +104,8 @@ def _places(finding: Finding) -> tuple[Location, ...]:
     return Location(finding.path, finding.line), *finding.related
 
 
-def _renames(start: str, subject: Subject) -> dict[str, str]:
-    """Of memory files, as far as git can tell: the old path to the new."""
+def renames_since(start: str, root: Path) -> dict[str, str]:
+    """As far as git can tell: the old path to the new."""
     listing = ("diff-index", "--cached", "-z", "--name-status", "-M", "-l1000", "--diff-filter=R", start)
-    fields = git.split_paths(git.attempt(subject.tree.root, *listing)[0])
-    return {old: new for old, new in zip(fields[1::3], fields[2::3], strict=False) if subject.memory.file(new)}
+    fields = git.split_paths(git.attempt(root, *listing)[0])
+    return dict(zip(fields[1::3], fields[2::3], strict=False))

@@ -16,9 +16,23 @@ def unmatched(now: Sequence[Result], earlier: Sequence[Result], renames: Mapping
             is_graver = finding.severity.rank < before.finding.severity.rank
             return is_graver or (has_spread and len(finding.related) > len(before.finding.related))
         # An entry that was both moved and reworded is known only by the thing that it names.
-        return has_spread or not (finding.about and (finding.cause or finding.about in result.text))
+        return has_spread or not _names_a_thing(result)
 
     return [*filter(is_new, now)]
+
+
+def gone(earlier: Sequence[Result], now: Sequence[Result], renames: Mapping[str, str]) -> list[Result]:
+    """The faults that `now` has in no form. One that has become a hint, or has lost some of its mentions, stands."""
+    pairs = _paired(now, earlier, renames)
+    paired = {result.key for result in pairs.values()}
+    # An entry that was both moved and reworded is known only by the thing that it names.
+    moved = {(one.finding.rule, one.finding.about) for one in now if one.key not in pairs and _names_a_thing(one)}
+    return [one for one in earlier if one.key not in paired and (one.finding.rule, one.finding.about) not in moved]
+
+
+def _names_a_thing(result: Result) -> bool:
+    finding = result.finding
+    return bool(finding.about and (finding.cause or finding.about in result.text))
 
 
 def _paired(now: Sequence[Result], earlier: Sequence[Result], renames: Mapping[str, str]) -> dict[str, Result]:

@@ -1,8 +1,10 @@
 """The commits that a piece of work started from."""
 
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
+from archivist.audit.since.dates import moment_of
 from archivist.audit.tree import Tree
 from archivist.base import git
 from archivist.base.errors import BadInputError, GitError
@@ -25,13 +27,27 @@ def starting_points(tree: Tree, ref: str | None, is_staged: bool) -> list[str]:
         ) from None
 
 
+def date_meant(tree: Tree, when: str) -> datetime | None:
+    """None for a ref, which wins where the text could be either."""
+    _require_git(tree, "--since")
+    if _commit_named(tree.root, when):
+        return None
+    if moment := moment_of(tree.root, when):
+        return moment
+    dates = 'Write a date as 2026-03-31 or "2 weeks ago".'
+    raise BadInputError(f"{when} is not a commit in {tree.root}, nor a date.", f"{_fetching(tree)} {dates}")
+
+
 def commit_for(tree: Tree, ref: str) -> str:
     _require_git(tree, "--since")
     if commit := _commit_named(tree.root, ref):
         return commit
+    raise BadInputError(f"{ref} is not a commit in {tree.root}.", _fetching(tree))
+
+
+def _fetching(tree: Tree) -> str:
     shallow = "This clone is shallow, so fetch it first, or run `git fetch --unshallow`."
-    remedy = shallow if tree.cut_off else "In CI, fetch it first."
-    raise BadInputError(f"{ref} is not a commit in {tree.root}.", remedy)
+    return shallow if tree.cut_off else "In CI, fetch it first."
 
 
 def _require_git(tree: Tree, option: str) -> None:

@@ -62,6 +62,28 @@ def subject_at(commit: str, now: Subject, moved: Collection[str]) -> Iterator[Su
         yield Subject(discover(scratch), Tree(root, commit), now.home, now.semantic)
 
 
+@contextmanager
+def subject_of(root: Path, commit: str) -> Iterator[Subject]:
+    """As a fresh clone of the commit would be, whatever has happened since."""
+    files = _modes_at(root, commit)
+    links = {path for path, mode in files.items() if mode == _LINK_MODE}
+    wanted = {path for path in files if is_writable_kind(path) or path.endswith(_SETTINGS) or may_be_trace(path)}
+    texts = _read_with_imports(root, commit, files, wanted | links)
+    with _scratch(root) as scratch:
+        _lay_out(scratch, {path: texts.get(path, b"") for path in files}, links)
+        yield Subject(discover(scratch), Tree(root, commit))
+
+
+def _read_with_imports(root: Path, commit: str, files: Collection[str], wanted: set[str]) -> dict[str, bytes]:
+    texts = _read(root, commit, wanted)
+    for path in sorted(wanted - texts.keys()):  # A partial clone lacks some.
+        if kind_of(path) or any(os.fsencode(posixpath.basename(path)) in text for text in texts.values()):
+            raise _lacking(path, commit)
+    imported = (Import(os.fsdecode(word), 0).path for text in texts.values() for word in _IMPORTED.findall(text))
+    names = set(map(posixpath.basename, imported))
+    return texts | _read(root, commit, {path for path in files if posixpath.basename(path) in names} - texts.keys())
+
+
 def maybe_edited(commit: str, root: Path) -> set[str]:
     """The paths that may differ from the commit's, going by their times. Ignored files are not among them."""
     tracked = git.run(root, "diff-index", "--no-renames", "--name-only", "-z", commit, "--")
@@ -75,13 +97,7 @@ def state_at(commit: str, now: State, edited: Collection[str], read: Iterable[So
     links = {path for path, mode in files.items() if mode == _LINK_MODE}
     documents = (path for path in files if is_writable_kind(path) or path.endswith(_SETTINGS))
     wanted = {path for path in documents if path in edited or world.lexists(root / path)}  # A checkout may be sparse.
-    texts = _read(root, commit, wanted | links)
-    for path in sorted(wanted - texts.keys()):  # A partial clone lacks some.
-        if kind_of(path) or any(os.fsencode(posixpath.basename(path)) in text for text in texts.values()):
-            raise _lacking(path, commit)
-    imported = (Import(os.fsdecode(word), 0).path for text in texts.values() for word in _IMPORTED.findall(text))
-    names = set(map(posixpath.basename, imported))
-    texts |= _read(root, commit, {path for path in files.keys() - texts.keys() if posixpath.basename(path) in names})
+    texts = _read_with_imports(root, commit, files, wanted | links)
 
     def is_unversioned(path: str) -> bool:
         steps = accumulate(path.split("/"), posixpath.join)

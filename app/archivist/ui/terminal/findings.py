@@ -9,6 +9,7 @@ from pathlib import Path
 from archivist.audit.causes import Group, Proof, by_cause, proof_of
 from archivist.audit.finding import Excerpt, Finding, Location, Report, Result, Severity, Tally
 from archivist.audit.formats import full_message
+from archivist.audit.owners import label
 from archivist.audit.runs import AuditOptions, audit_repos
 from archivist.base.errors import ArchivistError
 from archivist.compare.diff import diff_texts
@@ -28,11 +29,13 @@ _MOST_DIFF_LINES = 12
 def print_reports(reports: Sequence[Report], least: Severity, suggest_proposing: bool) -> None:
     for report in reports:
         listed = [result for result in report.open if result.finding.severity.reaches(least)]
-        if len(reports) > 1 and (listed or report.unchecked or report.inactive or report.tallies):
+        fixed = [result for result in report.fixed if result.finding.severity.reaches(least)]
+        if len(reports) > 1 and (listed or fixed or report.unchecked or report.inactive or report.tallies):
             say(f"== {report.root}", bold=True)
         for group in by_cause(listed):
             _print_group(group)
             say()
+        _print_fixed(fixed)
         _print_tallies(report.tallies)
         for note in report.unchecked:
             write(f"{styled('Not checked:', 'yellow')} {styled(note)}")
@@ -42,6 +45,14 @@ def print_reports(reports: Sequence[Report], least: Severity, suggest_proposing:
             say()
     if audited := [report for report in reports if report.files or not report.error]:
         _print_summary(audited, least, suggest_proposing)
+
+
+def _print_fixed(results: Sequence[Result]) -> None:
+    for finding in (result.finding for result in results):
+        place = f"{finding.path}:{finding.line}: {finding.rule}"
+        write(f"{styled('Fixed', 'green', bold=True)} {styled(place)}  {styled(finding.message, dim=True)}")
+    if results:
+        say()
 
 
 def _print_tallies(tallies: Sequence[Tally]) -> None:
@@ -85,7 +96,8 @@ def _print_excerpt(excerpt: Excerpt) -> None:
 def _print_result(result: Result, proof: Proof) -> None:
     finding = replace(result.finding, evidence=proof if isinstance(proof, str) else "")
     severity = styled(f"{finding.severity} {finding.rule}", SEVERITY_COLOURS[finding.severity], bold=True)
-    write(f"{styled(f'{finding.path}:{finding.line}:', bold=True)} {severity}  {styled(result.key, dim=True)}")
+    tail = "  ".join(filter(None, (result.key, ", ".join(map(label, result.owners)))))
+    write(f"{styled(f'{finding.path}:{finding.line}:', bold=True)} {severity}  {styled(tail, dim=True)}")
     say(f"{INDENT}{finding.message}")
     if finding.related and result.text:
         say(f"{INDENT}Here: {quote(result.text, 100)}")
@@ -123,6 +135,12 @@ def _print_summary(reports: Sequence[Report], least: Severity, suggest_proposing
     is_partial = any(report.unchecked or report.error for report in reports)
     clean = "nothing found in what could be checked" if is_partial else "nothing found"
     say(f"Checked {scope}: {tally or clean}" + (f"; {dismissed} dismissed." if dismissed else "."), bold=True)
+    fixed = sum(result.finding.severity.reaches(least) for report in reports for result in report.fixed)
+    if since := next((report.since for report in reports if report.since), ""):
+        new = sum(finding.severity.reaches(least) for finding in found)
+        say(f"Since {since[:16].replace('T', ' ')}: {new:,} new, {fixed:,} fixed.")
+    if others := sum(report.of_others for report in reports):
+        say(f"Left out {counted(others, 'finding')} with another owner, or none.")
     if counts[Severity.HINT] and least is not Severity.HINT:
         say("Hints are guesses. To list them, add --hints.")
     if suggest_proposing and any(finding.default_fix and finding.severity is not Severity.HINT for finding in found):
