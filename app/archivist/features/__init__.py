@@ -12,6 +12,7 @@ FEATURES = (
     "search",
     "personal",
     "overview",
+    "forges",
     "team",
     "agents",
 )
