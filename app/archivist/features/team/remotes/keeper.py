@@ -17,6 +17,7 @@ from archivist.features.team.remotes import commits, records
 from archivist.features.team.remotes.address import Credentials, checked_branch
 from archivist.features.team.remotes.outbox import stamps_in, undone_in
 from archivist.features.team.remotes.publishing import Round
+from archivist.features.team.remotes.pulls import Pulls
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage
 from archivist.features.team.remotes.transport import NoBranchError, OvertakenError, ProtectedError, Transport
 from archivist.live.repos import Workspace
@@ -43,6 +44,7 @@ class Keeper:
     def __init__(self, remote: Remote, workspace: Workspace, email_of: Callable[[str], str], allow_local: bool) -> None:
         self.remote = remote
         self.progress = Progress()
+        self.pulls = Pulls(remote)
         self.waiting = 0
         self.error = ""
         self._workspace, self._email_of, self._allow_local = workspace, email_of, allow_local
@@ -74,7 +76,7 @@ class Keeper:
 
     @property
     def needs_attention(self) -> bool:
-        return bool(self.error or self.stranded or self.progress.review_clashes or self.new_default)
+        return bool(self.error or self.pulls.error or self.stranded or self.progress.review_clashes or self.new_default)
 
     @property
     def unpushed_warning(self) -> str:
@@ -228,8 +230,11 @@ class Keeper:
     def sync(self) -> None:
         """As `exchange`, with any failure kept for the pages to show."""
         before, error = (self.progress, self.waiting, self.error), ""
+        pulls_before = (self.pulls.known, self.pulls.error)
         try:
+            self.pulls.follow(self.remote)
             self.exchange()
+            self.pulls.keep(self.remote)
         except ArchivistError as failure:
             error = str(failure)
         except Exception as failure:  # One bad repo never stops the others.
@@ -243,7 +248,7 @@ class Keeper:
         if self.progress.error != error:
             with suppress(ArchivistError), self.alone():
                 self._note(error=error)
-        if before != (self.progress, self.waiting, self.error):
+        if before != (self.progress, self.waiting, self.error) or pulls_before != (self.pulls.known, self.pulls.error):
             self._workspace.notify(self.remote.key)
 
     def _reload(self) -> None:

@@ -20,6 +20,7 @@ from archivist.features.team.remotes.address import Address
 from archivist.features.team.remotes.commits import Chain, paths_of, stamped_commits
 from archivist.features.team.remotes.outbox import Outgoing, message_of, read_outgoing, signature, stamps_in, undone_in
 from archivist.features.team.remotes.presence import Shortfall, shortfalls
+from archivist.features.team.remotes.pulls import ended_pull, fates_after, used_branches
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage, load_progress, save_progress
 from archivist.features.team.remotes.transport import REFUSED, REVIEW_PREFIX, ProtectedError, Transport
 from archivist.review.session import OWN_FILES
@@ -79,7 +80,11 @@ class Round:
         self._note({stamp: replace(fate, is_acknowledged=True) for stamp, fate in dropped.items()})
         self._follow_rewrite(known, base)
         self._recognise(known, base, tips.get(self.progress.review_branch, ""))
+        ended, on_it = ended_pull(self.remote, self.progress.review_branch), self._at(known, Stage.IN_REVIEW)
         self._follow_review(known, base, tips)
+        if ended:
+            self._follow_review(known, base, {})  # As if the branch had been deleted too.
+            self._note(fates_after(ended, {stamp: self.progress.fates[stamp] for stamp in on_it}))
         waiting = self._without_withdrawn(self._read(known, Stage.WAITING))
         review = self.progress.review_tip
         if self.remote.mode is Mode.REVIEW:
@@ -315,7 +320,8 @@ class Round:
         if not self.progress.review_branch:
             first = len(self.progress.fates) + 1
             names = (f"{REVIEW_PREFIX}{self.remote.branch.replace('/', '-')}-{number}" for number in count(first))
-            self._note(review_branch=next(name for name in names if name not in tips))
+            taken = {*tips, *used_branches(self.remote)}
+            self._note(review_branch=next(name for name in names if name not in taken))
 
     def _push(self, tip: str, commits: Mapping[str, tuple[int, str]], branch: str, stage: Stage) -> None:
         if not (commits and self._publishes):

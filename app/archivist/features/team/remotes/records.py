@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -20,6 +20,7 @@ REMOTE_FILE = "remote.json"
 REMOVED_FILE = "removed.json"  # The settings of a remote that is no longer watched, to know it if it is added again.
 _CREDENTIALS_FILE = "credentials.json"
 _PROGRESS_FILE = "publishing.json"
+_PULLS_FILE = "pulls.json"
 _VERSION = 2  # It only adds fields to version 1, whose files take their defaults.
 _LARGEST_BYTES = 1 << 30
 
@@ -95,6 +96,27 @@ class Progress:
     has_new_default: bool = False  # It used to be the branch that is followed, and no admin has answered that.
 
 
+@dataclass(frozen=True)
+class Pull:
+    """The pull request of one review branch, as the forge last described it."""
+
+    remote: str
+    base: str
+    branch: str
+    number: int
+    name: str
+    url: str
+    state: str
+    stamps: tuple[str, ...] = ()  # The changes that it was seen to hold while it was open.
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    def is_for(self, remote: Remote) -> bool:
+        return (self.remote, self.base) == (remote.address.url, remote.branch)
+
+
 def stamp_of(change_id: int, at: str) -> str:
     """Names a change in a commit. The time tells it from the same number in another ledger."""
     return f"{change_id}-{hashlib.sha256(f'{change_id} {at}'.encode()).hexdigest()[:12]}"
@@ -139,6 +161,17 @@ def load_progress(folder: Path) -> Progress:
 def save_progress(folder: Path, progress: Progress) -> None:
     fates = {stamp: vars(fate) for stamp, fate in progress.fates.items()}
     _save(folder / _PROGRESS_FILE, {**vars(progress), "fates": fates})
+
+
+def load_pulls(folder: Path) -> list[Pull]:
+    def build(stored: dict[str, Any]) -> list[Pull]:
+        return [Pull(**{**pull, "stamps": tuple(pull["stamps"])}) for pull in stored["pulls"]]
+
+    return _load(folder / _PULLS_FILE, build) or []
+
+
+def save_pulls(folder: Path, pulls: Sequence[Pull]) -> None:
+    _save(folder / _PULLS_FILE, {"pulls": [*map(vars, pulls)]})
 
 
 def _load(path: Path, build: Callable[[dict[str, Any]], Stored]) -> Stored | None:

@@ -266,10 +266,11 @@ def publishing_json(remotes: Remotes | None, key: str, ledger: Ledger, change: C
     wrote = history.files_of(ledger, change.id)
     fate = keeper.fate_of(change) if wrote else Fate(change.id, Stage.UNNEEDED, note="No file changed.")
     error = keeper.error if fate.stage is Stage.WAITING else ""
+    pull = keeper.pulls.of_change(change)
     return {
         "state": "refused" if REFUSED in error else fate.stage.value,
         "branch": fate.branch or None,
         "commit": fate.commit or None,
-        "link": (keeper.progress.link or None) if fate.stage is Stage.IN_REVIEW else None,
+        "link": pull.url if pull else (keeper.progress.link or None) if fate.stage is Stage.IN_REVIEW else None,
         "note": error or fate.note or None,
     }
