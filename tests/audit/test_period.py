@@ -118,6 +118,14 @@ def test_old_work_that_was_merged_this_week_is_new(repo):
     assert week_of(repo)[0] == ["src/kept.py", "src/new.py"]
 
 
+def test_an_old_stale_name_is_still_open(repo):
+    write(repo, {"AGENTS.md": "- Change a cart only through `CartStore`.\n", "src/kept.py": "class CartStore: ...\n"})
+    commit_on(repo, 15, ANN)
+    write(repo, {"src/kept.py": "class BasketStore: ...\n"})
+    commit_on(repo, 10, ANN)
+    assert week_of(repo) == ([], [], ["CartStore"])
+
+
 def test_what_was_moved_reworded_or_dismissed_is_not_fixed(cli, repo):
     git(repo, "mv", "AGENTS.md", "CLAUDE.md")
     write(repo, {"CLAUDE.md": read(repo, "CLAUDE.md").replace("Helpers are in", "Look for helpers in")})

@@ -70,7 +70,9 @@ def _audit_change(root: Path, options: AuditOptions) -> Report:
     start = start_at(tree, moment) if moment else Start()
     starts = [*filter(None, [start.commit])] if moment else starting_points(tree, options.since, options.staged)
     with staged_checkout(root) if options.staged else nullcontext(root) as checkout:
-        subject = open_subject(checkout, options.home, options.semantic, next(iter(starts), None))
+        # A rule that passed over an old fault would make it look fixed.
+        spared = None if options.lists_fixed else next(iter(starts), None)
+        subject = open_subject(checkout, options.home, options.semantic, spared)
         if start.note:
             subject.could_not_check(start.note)
         report = run_in_full(subject, options.selected)
