@@ -7,7 +7,7 @@ from functools import cache, partial
 from archivist.audit.ages import line_origins
 from archivist.audit.codeowners import owners_of, read_claims
 from archivist.audit.finding import WORK_TREE, Cause, Finding, Result, Severity
-from archivist.audit.owners import identity
+from archivist.audit.owners import identity, is_owned_by, my_names
 from archivist.audit.tree import Tree
 from archivist.base import git
 from archivist.compare.secrets import mask
@@ -41,10 +41,12 @@ def attributed(results: Sequence[Result], tree: Tree, today: Tree | None = None)
         author = authors.get(change.commit) if change else None
         return tuple(map(mask, listed(result.finding.path) or filter(None, [author])))
 
-    return tuple(
+    me = cache(lambda: my_names(tree.root) if tree.has_git and not is_withholding() else frozenset())
+    owned = (
         replace(result, owners=owners(result, change), since=change.date if change else "")
         for result, change in zip(results, changes, strict=True)
     )
+    return tuple(replace(one, is_mine=True) if one.owners and is_owned_by(one, me()) else one for one in owned)
 
 
 def _date(cause: Cause) -> str:

@@ -154,6 +154,7 @@ class Result:
     is_always_loaded: bool = False  # Its file is in every chat, so the fault does the most harm.
     owners: tuple[str, ...] = ()  # As CODEOWNERS names them, or else the breaking commit's `Name <address>`.
     since: str = ""  # The day of that commit, if there is one.
+    is_mine: bool = False  # An owner is whoever works in this checkout. Never on a team's server.
 
     @property
     def owner(self) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archivist.audit.finding import Report, Result, Severity
 from archivist.base import git
+
+MINE = "mine"
 
 _AUTHOR = re.compile(r"(.*) <(.*)>")
 _FORGE_ADDRESS = re.compile(r"(?:\d+[+-])?([^@]+)@(?:users\.)?noreply\..*")  # It holds the login.
@@ -45,6 +47,17 @@ def _parts(owner: str) -> tuple[str, ...]:
 def is_owned_by(result: Result, names: frozenset[str]) -> bool:
     """`names` are `spellings`."""
     return not names.isdisjoint(spellings(result.owners))
+
+
+@dataclass(frozen=True)
+class OwnerFilter:
+    """As a page has it."""
+
+    choice: str = ""  # A name, or MINE.
+    names: frozenset[str] = frozenset()  # Its spellings. For MINE, those of the account, if there is one.
+
+    def admits(self, result: Result) -> bool:
+        return not self.choice or is_owned_by(result, self.names) or (self.choice == MINE and result.is_mine)
 
 
 def owned_part(report: Report, names: frozenset[str]) -> Report:

@@ -104,6 +104,8 @@ export class CartStore {
 }
 """
 
+_THEME_RULE = "- Take colours from `src/theme.ts`\n"
+
 _SHOP = Sample(
     "storefront",
     commits=(
@@ -114,6 +116,7 @@ _SHOP = Sample(
                 "AGENTS.md": _SHOP_RULES,
                 "CLAUDE.md": "@AGENTS.md\n",
                 ".mcp.json": '{"mcpServers": {"archivist": {"command": "archivist", "args": ["mcp"]}}}\n',
+                ".github/CODEOWNERS": "/.cursor/ @shop/design\n/.claude/skills/ @shop/payments\n",
                 ".nvmrc": "18\n",
                 "package.json": '{"scripts": {"dev": "vite", "test": "vitest", "lint": "eslint ."}}\n',
                 "src/checkout/cart.ts": "export const total = (cents: number[]) => cents.reduce((a, b) => a + b, 0);\n",
@@ -127,7 +130,8 @@ _SHOP = Sample(
             {
                 ".cursor/icons.mdc": "---\nalwaysApply: true\n---\n\n- Give every icon a label.\n",
                 ".cursor/rules/components.mdc": "---\nglobs: src/**/*.tsx\n---\n\n"
-                "- Give every image an `alt` text\n- Indent with 4 spaces\n",
+                "- Give every image an `alt` text\n- Indent with 4 spaces\n" + _THEME_RULE,
+                "src/theme.ts": 'export const accent = "teal";\n',
                 "src/Basket.tsx": "export const Basket = () => null;\n",
             },
         ),
@@ -139,6 +143,8 @@ _SHOP = Sample(
             renames={"src/checkout/cart.ts": "src/basket/cart.ts"},
             edits={"src/store.ts": ("CartStore", "BasketStore"), "src/limits.ts": ("50", "200")},
         ),
+        Commit("Keep the colours with the styles", 12, renames={"src/theme.ts": "src/styles/theme.ts"}),
+        Commit("Drop an outdated rule", 2, edits={".cursor/rules/components.mdc": (_THEME_RULE, "")}),
     ),
     accepted="[ADD] Architecture Decisions → Send email from the queue, never from a request\n"
     "[ADD] Architecture Decisions → Refund an order without asking the customer",

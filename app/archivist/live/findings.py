@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from archivist.audit.causes import Group, by_cause
 from archivist.audit.finding import Result, Severity
+from archivist.audit.owners import OwnerFilter, label
 from archivist.live.listing import has_words, only
 from archivist.live.rollup import counted, ordered
 from archivist.live.state import RepoState
@@ -23,6 +24,7 @@ class FindingFilter:
     rule: str = ""
     show: str = ""  # Errors and warnings, or else "hints", "all" or "dismissed".
     words: str = ""
+    owner: OwnerFilter = field(default_factory=OwnerFilter)
 
     def admits(self, state: RepoState, result: Result) -> bool:
         finding = result.finding
@@ -31,7 +33,7 @@ class FindingFilter:
         if self.show in ("", "hints") and (finding.severity is Severity.HINT) != (self.show == "hints"):
             return False
         fields = (state.name, finding.path, finding.rule, finding.message, result.text)
-        return has_words(fields, self.words)
+        return has_words(fields, self.words) and self.owner.admits(result)
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,11 @@ def count_findings(repos: Sequence[RepoState], wanted: FindingFilter) -> Counter
     return Counter(dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))))
 
 
+def count_owners(repos: Sequence[RepoState], wanted: FindingFilter) -> Counter[str]:
+    """By the owner's label."""
+    return counted(only(repos, wanted.repo), _by_owner, wanted)
+
+
 def count_safe_fixes(repos: Sequence[RepoState], wanted: FindingFilter) -> int:
     return counted(only(repos, wanted.repo), _safe_by_rule, wanted).total()
 
@@ -100,6 +107,10 @@ def _ranked(state: RepoState, wanted: FindingFilter) -> list[tuple[object, Liste
 
 def _by_rule(state: RepoState, wanted: FindingFilter) -> Counter[str]:
     return Counter(result.finding.rule for result in _admitted(state, wanted))
+
+
+def _by_owner(state: RepoState, wanted: FindingFilter) -> Counter[str]:
+    return Counter(label(owner) for result in _admitted(state, wanted) for owner in result.owners)
 
 
 def _safe_by_rule(state: RepoState, wanted: FindingFilter) -> Counter[str]:

@@ -18,6 +18,7 @@ from archivist.features.team.accounts import open_accounts
 from archivist.features.team.accounts.identity import identify
 from archivist.features.team.remotes import Remotes
 from archivist.live.pacing import Traffic
+from archivist.live.periods import Periods
 from archivist.live.repos import Workspace
 from archivist.live.watcher import watching
 from archivist.ui.web.access import Need, authorize, needs
@@ -75,6 +76,7 @@ def create_app(workspace: Workspace, options: Options = Options()) -> FastAPI:
         dependencies=[Depends(authorize)],
     )
     app.state.workspace = workspace
+    app.state.periods = Periods(workspace)
     app.state.personal_home = options.personal_home
     app.state.is_demo = options.is_demo
     app.state.public_url = options.public_url

@@ -23,6 +23,7 @@ from archivist.live.findings import FindingFilter, Show
 from archivist.live.listing import Filter
 from archivist.store.changes import Status
 from archivist.ui.web.access import Need, needs
+from archivist.ui.web.owners import Owned
 from archivist.ui.web.visit import Visit, Visiting
 
 router = APIRouter()
@@ -101,8 +102,10 @@ def cards_that_match(visit: Visiting, repo: str = "", kind: str = "", words: Wor
 
 @router.get("/matching/fixes")
 @needs(Need.VIEW)
-def fixes_that_match(visit: Visiting, repo: str = "", rule: str = "", show: Show = "", words: Words = "") -> list[str]:
-    wanted = FindingFilter(repo, rule, show, words.strip())
+def fixes_that_match(
+    visit: Visiting, owner: Owned, repo: str = "", rule: str = "", show: Show = "", words: Words = ""
+) -> list[str]:
+    wanted = FindingFilter(repo, rule, show, words.strip(), owner)
     return matching_fixes([one for one in visit.repos if visit.may_propose(one.key)], wanted)
 
 

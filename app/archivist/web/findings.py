@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Header, Query
 from fastapi.responses import HTMLResponse
 
 from archivist.audit.catalog import RULE_IDS, get_rule
+from archivist.audit.owners import OwnerFilter
 from archivist.base.errors import NotFoundError, OutdatedError
 from archivist.inbox import auditing, deciding
 from archivist.live.finding_cards import CauseCard, FindingCard, card_of, cards_of
@@ -17,6 +18,7 @@ from archivist.live.findings import (
     Found,
     Show,
     count_findings,
+    count_owners,
     count_safe_fixes,
     list_findings,
     page_of_findings,
@@ -26,6 +28,7 @@ from archivist.review.plan import Edit, Reader
 from archivist.review.preview import preview
 from archivist.review.session import Outcome
 from archivist.ui.web.access import Need, needs
+from archivist.ui.web.owners import Owned
 from archivist.ui.web.visit import PROPOSED, Visit, Visiting
 
 router = APIRouter()
@@ -64,6 +67,7 @@ def _find(visit: Visit, finding_id: str, fresh: bool = True) -> Found:
 @needs(Need.VIEW)
 def findings_page(
     visit: Visiting,
+    owner: Owned,
     repo: str = "",
     rule: str = "",
     show: Show = "",
@@ -71,7 +75,7 @@ def findings_page(
     page: Annotated[int, Query(ge=1)] = 1,
     x_shown: Annotated[str, Header()] = "",
 ) -> HTMLResponse:
-    wanted = FindingFilter(repo, rule, show, words.strip())
+    wanted = FindingFilter(repo, rule, show, words.strip(), owner)
     wait_for_audits(visit, repo)
     rules = count_findings(visit.repos, replace(wanted, rule=""))
     total = rules[rule] if rule else rules.total()
@@ -83,6 +87,7 @@ def findings_page(
         total=total,
         hints=count_findings(visit.repos, replace(wanted, show="hints")).total(),
         rules=rules,
+        owners=count_owners(visit.repos, replace(wanted, owner=OwnerFilter())),
         safe_fixes=count_safe_fixes(visit.repos, wanted),
         page=page,
         has_more=has_more,

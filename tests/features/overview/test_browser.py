@@ -13,7 +13,9 @@ def test_sorting_following_a_figure_and_opening_the_export(page, serve, make_rep
     visit(page, f"{serve(shop.parent).url}/team?sort=repo")
     names = page.locator("td.name")
     expect(names).to_have_text(["bare", "huge", "shop"])
-    expect(page.locator("tbody td:nth-child(2)")).to_have_text(["No memory file", "Could not be read", "Audited"])
+    expect(page.locator("#repo-table tbody td:nth-child(2)")).to_have_text(
+        ["No memory file", "Could not be read", "Audited"]
+    )
     write_patch(shop, "[ADD] Tooling → Format with black\n")
     expect(page.get_by_label("1 pending in shop")).to_be_visible()
     follow(page.get_by_role("link", name="Codex", exact=True).last)

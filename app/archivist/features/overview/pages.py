@@ -9,12 +9,14 @@ from fastapi.responses import HTMLResponse
 
 from archivist.audit.catalog import RULE_IDS, get_rule
 from archivist.features.overview.costs import CostCache
+from archivist.features.overview.period import DAYS, Change, PeriodFilter, view_of
 from archivist.features.overview.rows import RepoFilter, Row, Standing
 from archivist.features.overview.table import overview_of, typical_costs
 from archivist.live.rollup import each
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.ui.web.access import Need, needs
-from archivist.ui.web.visit import Visit, Visiting
+from archivist.ui.web.owners import Owned
+from archivist.ui.web.visit import PageNumber, Visit, Visiting
 
 router = APIRouter()
 
@@ -51,14 +53,28 @@ def visible_rows(visit: Visit) -> list[Row]:
 @router.get("/team")
 @needs(Need.VIEW)
 def team_page(
-    visit: Visiting, wanted: Filtering, sort: str = "-findings", page: Annotated[int, Query(ge=1)] = 1
+    visit: Visiting,
+    wanted: Filtering,
+    owner: Owned,
+    sort: str = "-findings",
+    page: PageNumber = 1,
+    days: int = DAYS[0],
+    change: Change = "new",
+    part: PageNumber = 1,
 ) -> HTMLResponse:
-    overview = overview_of(visit.workspace, visible_rows(visit), COSTS, wanted, sort, page)
+    rows, asked = visible_rows(visit), PeriodFilter(days, change, owner, wanted.rule)
+    overview = overview_of(visit.workspace, rows, COSTS, wanted, sort, page)
+    # Not by rule, since a repo whose last such finding was fixed has none open.
+    compared = list(filter(replace(wanted, rule="").admits, rows))
+    periods = visit.request.app.state.periods.known([row.repo for row in compared], days)
     return visit.render(
         "overview/overview.html",
         overview=overview,
         costs=typical_costs(overview.rows),
         wanted=wanted,
+        asked=asked,
+        period=view_of(compared, periods, asked, part),
+        spans=[(span, f"Last {span} days") for span in DAYS],
         sort=sort,
         agents=AGENT_NAMES,
         statuses=[(standing.value, standing.label) for standing in Standing],

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Undefined
 from markupsafe import Markup, escape
 
 from archivist import __version__
+from archivist.audit.owners import label
 from archivist.base.features import features
 from archivist.base.memo import Memo
 from archivist.compare.diff import diff_words
@@ -144,6 +145,7 @@ def environment() -> Environment:
         inline=markup.inline,
         mark=mark_of,
         mask=mask,
+        owner_label=label,
         repo_key=repo_key,
         short_path=short_path,
         size=size,
