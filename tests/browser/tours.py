@@ -21,6 +21,8 @@ LISTS = {
     "repos": "/repos",
     "team": "/team",
     "team-rules": "/team/rules",
+    "trends": "/team/trends",
+    "digest": "/team/digest",
     "search": "/search?q=test",
     "search-mentions": "/search?q=src&mentions=1",
 }
@@ -50,6 +52,9 @@ def demo(page, folder):
         yield "history-search"
         yield from _open(page, url, {"search": "/search?q=prices", "team": "/team", "team-rules": "/team/rules"})
         yield _follow(page, ".rule .button", "team-rule")
+        page.goto(f"{url}/team/trends")
+        expect(page.locator("#unmeasured")).to_have_count(0)
+        yield "trends"
         yield from _open(page, url, {"personal": "/personal", "missing": "/nowhere", "repos": "/repos"})
         _follow(page, "tbody a:text-is('tool-library')")
         _follow(page, "#tabs a:text-is('Unify')")

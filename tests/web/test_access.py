@@ -34,7 +34,7 @@ REACH = {
 POLICY = (
     (r"\w+ /(healthz|login.*|logout|invitations/.*)", Need.NOTHING),
     (r"\w+ /account.*", Need.LOGIN),
-    (r"\w+ /(people|personal|remotes).*|POST /repos(/{key}/(remove|remote))?", Need.ADMIN),
+    (r"\w+ /(people|personal|remotes).*|\w+ /team/digest(/.*)?|POST /repos(/{key}/(remove|remote))?", Need.ADMIN),
     (r"GET /repos/{key}/(editor|front-matter)|POST /repos/{key}/(edit|preview)", Need.PROPOSE),
     (r"\w+ /repos/{key}/(move|rework).*|POST /repos/{key}/(handoff/|slim).*", Need.PROPOSE),
     (r"POST /(findings(/{finding_id}/(fix|preview))?|causes/fix|api/v1/batches|team/rules/.*)", Need.PROPOSE),

@@ -5,7 +5,16 @@ import stat
 from contextlib import suppress
 
 # ARCHIVIST_HOME may be a folder that holds other things too, and those are not ours to change.
-_OWN_FILES = ("accounts.sqlite3", "error.log", "local-token", "repos.json", "repos.lock", "seen.sqlite3")
+_OWN_FILES = (
+    "accounts.sqlite3",
+    "digest.json",
+    "digest.lock",
+    "error.log",
+    "local-token",
+    "repos.json",
+    "repos.lock",
+    "seen.sqlite3",
+)
 _OWN_FOLDERS = {"cache": 2, "clones": 3, "hooks": 1, "seals": 1, "user": 2}  # With how deep a wide file may lie.
 _TOKEN_FILE = "server.json"  # Once others could read it, its reader refuses it, so that the person learns of that.
 

@@ -141,8 +141,8 @@ def _for_forge(reports: Sequence[Report]) -> list[Report]:
 
 
 def _print_export(reports: Sequence[Report], form: str, options: AuditOptions) -> None:
-    from archivist.features.overview.exports.commands import print_file
     from archivist.features.overview.exports.files import audit_file
+    from archivist.features.overview.exports.printing import print_file
     from archivist.features.overview.exports.privacy import shared_row
     from archivist.features.overview.exports.rows import local_rows
 

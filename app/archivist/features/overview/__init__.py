@@ -3,7 +3,7 @@
 from archivist.base.features import Feature, Verb
 
 FEATURE = Feature(
-    verbs=(Verb("export", "exports.commands", "Audit", "Save the findings or the history as HTML, JSON or CSV"),),
-    pages=("pages", "common_rules.pages", "exports.pages"),
+    verbs=(Verb("export", "commands", "Audit", "Save the findings, the history or a digest of the week"),),
+    pages=("pages", "common_rules.pages", "trends.pages", "digest.pages", "exports.pages"),
     api=("exports.api",),
 )

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from archivist.base.json_types import Json
@@ -14,6 +14,7 @@ from archivist.features.overview.exports.audit import audit_export
 from archivist.features.overview.exports.privacy import SharedRow, left_out_note
 from archivist.features.overview.rows import Standing
 from archivist.features.overview.table import sorted_rows, totals_of, typical_costs
+from archivist.features.overview.trends.series import Past, trend_of
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.ui.web.assets import asset_folder
 
@@ -33,7 +34,7 @@ _FORMULA = re.compile(rf'[\t\n]|[\s"]*+[{_SIGNS}]')
 # Where the list separator is a semicolon, Excel does not see our quotes, and starts a cell at each of these.
 _INNER_FORMULA = re.compile(rf'(?<=[;\t\n])(?=(?:[^\S\t\n]|")*+[{_SIGNS}])')
 
-_SHEETS = ("base", "components", "overview", "export")
+_SHEETS = ("base", "components", "overview", "trends", "export")
 
 
 # Exports as CSV that a spreadsheet opens as text, and never runs.
@@ -100,8 +101,15 @@ def _table(columns: Sequence[str], rows: Iterable[Json]) -> bytes:
 # An export as the bytes of a file.
 
 
-def audit_file(shared: Sequence[SharedRow], form: str, *, by_name: bool = False, scope: str = "") -> bytes:
-    """`scope` tells the reader of the HTML what was left out on purpose."""
+def audit_file(
+    shared: Sequence[SharedRow],
+    form: str,
+    pasts: Mapping[str, Past] | None = None,
+    *,
+    by_name: bool = False,
+    scope: str = "",
+) -> bytes:
+    """Only the HTML has `pasts` drawn, and `scope`, which tells its reader what was left out on purpose."""
     if form != "html":
         audit = audit_export(shared, by_name=by_name)
         return audit_csv(audit) if form == "csv" else _json(audit)
@@ -112,6 +120,8 @@ def audit_file(shared: Sequence[SharedRow], form: str, *, by_name: bool = False,
     for finding in audit["findings"]:
         findings[finding["repo"]].append(finding)
     figures = {"rows": rows, "totals": totals_of(rows), "costs": typical_costs(rows)}
+    if pasts:
+        figures |= {"trend": trend_of(rows, pasts), "trends": [(row, trend_of([row], pasts)) for row in rows]}
     return _html("overview/export_audit.html", export=audit, findings=findings, scope=scope, **figures)
 
 

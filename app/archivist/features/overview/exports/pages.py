@@ -9,9 +9,10 @@ from fastapi import APIRouter, Query, Response
 from archivist.features.overview.exports.files import audit_file, log_file
 from archivist.features.overview.exports.log import log_export
 from archivist.features.overview.exports.privacy import shared_row
-from archivist.features.overview.exports.rows import served_rows
+from archivist.features.overview.exports.rows import PATIENCE_SECONDS, served_rows
 from archivist.features.overview.pages import COSTS, Filtering, visible_rows
 from archivist.features.overview.rows import RepoFilter
+from archivist.features.overview.trends.keeping import PASTS
 from archivist.features.team.remotes.service import publishing_json
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.visit import Visit, Visiting
@@ -35,7 +36,8 @@ def download(visit: Visit, contents: Contents, wanted: RepoFilter, form: str) ->
     scope = chosen and f"Only the repos that match this filter: {chosen}."
     if contents == "audit":
         rows = served_rows(visit.workspace, visible_rows(visit), COSTS, wanted)
-        body = audit_file([*map(shared_row, rows)], form, by_name=visit.is_shared, scope=scope)
+        pasts = PASTS.pasts(visit.workspace, [row.repo for row in rows], PATIENCE_SECONDS) if form == "html" else {}
+        body = audit_file([*map(shared_row, rows)], form, pasts, by_name=visit.is_shared, scope=scope)
     else:
         states = (row.repo for row in visible_rows(visit) if wanted.admits(row))
         publishing = partial(publishing_json, visit.request.app.state.remotes)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -49,6 +49,12 @@ def shared_row(row: Row) -> SharedRow:
     shared = _without(report, private)
     hidden = len(report.open) - len(shared.open)
     return SharedRow(replace(row, repo=replace(state, audit=shared)), {"files": len(private), "findings": hidden})
+
+
+def shared_results(root: Path, results: Sequence[Result]) -> list[Result]:
+    """Those that cite no private file."""
+    private = private_among(root, _paths_in(root, results, ()))
+    return [result for result in results if private.isdisjoint(_cited_by(root, result))]
 
 
 def for_forge(report: Report) -> Report:

@@ -16,13 +16,13 @@ from archivist.live.repos import Workspace
 from archivist.live.state import RepoState, scan_edits, scan_files, scan_queue
 from archivist.review import queue
 
-_PATIENCE_SECONDS = 10.0
+PATIENCE_SECONDS = 10.0
 _BEHIND = "This repo has changed since it was last audited."
 
 
 def served_rows(workspace: Workspace, repos: Iterable[Row], costs: CostCache, wanted: RepoFilter) -> list[Row]:
     """Audits that are due are run for a while. Any still due after that are marked, and not waited for."""
-    deadline, current = time.monotonic() + _PATIENCE_SECONDS, []
+    deadline, current = time.monotonic() + PATIENCE_SECONDS, []
     for row in filter(RepoFilter(wanted.words).admits, repos):
         with suppress(NotFoundError):  # It has left the list meanwhile.
             if time.monotonic() < deadline:

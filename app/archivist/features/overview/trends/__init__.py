@@ -1,0 +1,1 @@
+"""Warnings and always-loaded tokens by week. A week that is not known is never zero."""
