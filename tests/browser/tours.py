@@ -127,6 +127,7 @@ def team(page, folder):
         press(page, "Clone")
         _follow(page, "tbody a.strong")
         page.get_by_text("Remote settings").click()
+        page.get_by_text("Change the URL or branch").click()
         yield "remote"
         open_from_menu(page, "People")
         page.get_by_label("Name", exact=True).fill("reviewer")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from archivist.store.changes import now
 STATE_FILE = "state.json"
 CLONES_FOLDER = "clones"
 CLONE_STATE_FOLDER = ".archivist-state"
+CLONE_PROGRESS_FILE = "publishing.json"
 _EMPTY_STATE = {"lastSyncedAt": None, "lastAgentsMdHash": None, "lastSummaryFile": None}
 
 
@@ -28,6 +30,15 @@ def is_clone(root: Path) -> bool:
 def state_folder(root: Path) -> Path:
     """A server's clone has its state beside it, out of the reach of its remote and of a re-clone."""
     return root.parent / CLONE_STATE_FOLDER if is_clone(root) else root / STATE_FOLDER
+
+
+def publishing_stage(root: Path, change_id: int) -> str:
+    """Where a server's clone last found the change to stand with its remote. Empty if nothing says."""
+    if is_clone(root):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):  # The repo's page tells of damage.
+            fates = json.loads((root.parent / CLONE_PROGRESS_FILE).read_bytes())["fates"].values()
+            return next((str(fate["stage"]) for fate in reversed(fates) if fate["change"] == change_id), "")
+    return ""
 
 
 def own_path(root: Path, name: str) -> Path:

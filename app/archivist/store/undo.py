@@ -8,6 +8,7 @@ from archivist.base.errors import AlreadyDecidedError, OutdatedError
 from archivist.store import history, seals
 from archivist.store.changes import Change, ChangeSet, FileChange, Status, StoredDecision
 from archivist.store.effect import effect_of
+from archivist.store.folder import publishing_stage
 from archivist.store.guard import is_other_spelling, permitted_target
 from archivist.store.ledger import Ledger
 from archivist.store.stamped import revert
@@ -60,11 +61,14 @@ def _restored(
     created = {file.path.casefold(): file.path for file in recorded if file.before is None}
     is_move = any(file.after is None for file in recorded)
     files, missing, failures, is_foreign = [], [], [], False
+    stage = publishing_stage(ledger.root, change.id)
     for file in recorded:
         current = read_bytes(permitted_target(ledger.root, file.path, extra_writable_paths), file.path)
         if is_other_spelling(ledger.root, created.get(file.path.casefold(), file.path), file.path):
             current = None
         effect = effect_of(file)
+        if stage == "conflict" or (stage == "closed" and not effect.has_marked(current)):
+            continue  # A clone's files show nothing of what its remote would not take.
         if not whereabouts.has_reached_here(effect):
             missing.append(effect)
             is_foreign = True

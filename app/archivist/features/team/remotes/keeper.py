@@ -15,6 +15,7 @@ from archivist.base.errors import ArchivistError, BadInputError, GitError, Refus
 from archivist.compare.display import counted
 from archivist.features.team.remotes import commits, records
 from archivist.features.team.remotes.address import Credentials, checked_branch
+from archivist.features.team.remotes.conflicts import Conflict, read_conflict
 from archivist.features.team.remotes.outbox import stamps_in, undone_in
 from archivist.features.team.remotes.publishing import Round
 from archivist.features.team.remotes.pulls import Pulls
@@ -90,6 +91,12 @@ class Keeper:
     def fate_of(self, change: Change) -> Fate:
         return self.progress.fates.get(records.stamp_of(change.id, change.at)) or Fate(change.id, Stage.WAITING)
 
+    def conflict_of(self, change_id: int) -> Conflict | None:
+        """None unless the change was set aside for a conflict."""
+        fates = self.progress.fates.values()
+        is_set_aside = any(fate.change == change_id and fate.stage is Stage.CONFLICT for fate in fates)
+        return read_conflict(self.remote.root, change_id) if is_set_aside else None
+
     def start(self) -> None:
         self._thread = threading.Thread(target=self._keep, name=f"remote {self.remote.key}", daemon=True)
         self._thread.start()
@@ -118,7 +125,7 @@ class Keeper:
             else:
                 self.wake()
 
-    def settle(self, change_id: int | None, *, again: bool) -> None:
+    def settle(self, change_id: int | None, *, again: bool, note: str = "") -> None:
         """Queue a stranded change once more, or leave it unpublished. None stands for all that are open."""
         with self.alone():
             progress = records.load_progress(self.remote.folder)
@@ -128,7 +135,8 @@ class Keeper:
             for stamp, fate in progress.fates.items():
                 if fate.is_stranded and (not fate.is_acknowledged if change_id is None else fate.change == change_id):
                     is_due = again and fate.change not in undone
-                    fates[stamp] = Fate(fate.change, Stage.WAITING) if is_due else replace(fate, is_acknowledged=True)
+                    left = replace(fate, note=note or fate.note, is_acknowledged=True)
+                    fates[stamp] = Fate(fate.change, Stage.WAITING) if is_due else left
             records.save_progress(self.remote.folder, replace(progress, fates=fates))
             self._reload()
         self._workspace.notify(self.remote.key)

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse
 
-from archivist.base.errors import NotFoundError
+from archivist.base.errors import NotFoundError, OutdatedError
 from archivist.features.team.remotes import Remotes
 from archivist.features.team.remotes.records import Mode
+from archivist.inbox import deciding
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.visit import Visit, Visiting
 
@@ -85,3 +86,31 @@ def settle_stranded(
     state = visit.repo(key)
     _remotes(visit).get(state.key).settle(change, again=action == "again")
     return visit.toast("Publishing again." if action == "again" else "Left unpublished. History keeps the decision.")
+
+
+@router.post("/repos/{key}/remote/choice")
+@needs(Need.REVIEW)
+def choose_side(
+    visit: Visiting,
+    key: str,
+    change: Annotated[int, Form()],
+    side: Annotated[Literal["ours", "theirs"], Form()],
+    shown: Field = "",
+) -> HTMLResponse:
+    """Whatever is written is a new decision, since it overwrites text that the first reviewers never saw."""
+    root, keeper = visit.repo(key).root, _remotes(visit).get(key)
+    conflict = keeper.conflict_of(change)
+    if not conflict or conflict.digest != shown:
+        raise OutdatedError("This conflict has changed since the page showed it.", "Reload the page.")
+    drafts = conflict.drafts if side == "ours" else conflict.undisputed
+    whose = "The decided text" if side == "ours" else "The remote's text"
+    note, reason, outcomes = f"{whose} was chosen.", f"Settles the conflict of change {change} with the remote.", []
+    if drafts and visit.decides_alone(key):
+        outcomes.append(deciding.edit(root, drafts, visit.actor(root), reason=reason))
+        visit.wrote(*outcomes)
+        note += "".join(f" Change {one.change.id} takes this one's place." for one in outcomes if one.change)
+    elif drafts:
+        visit.propose(key, drafts, reason)
+        note += " Proposed again, for a second reviewer."
+    keeper.settle(change, again=False, note=note)
+    return visit.toast(note, *outcomes)

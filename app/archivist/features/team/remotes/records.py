@@ -15,11 +15,11 @@ from archivist.features.team.remotes.address import Address, Credentials
 from archivist.features.team.urls import remote_identity
 from archivist.review.queue import repo_key
 from archivist.store import disk
+from archivist.store.folder import CLONE_PROGRESS_FILE
 
 REMOTE_FILE = "remote.json"
 REMOVED_FILE = "removed.json"  # The settings of a remote that is no longer watched, to know it if it is added again.
 _CREDENTIALS_FILE = "credentials.json"
-_PROGRESS_FILE = "publishing.json"
 _PULLS_FILE = "pulls.json"
 _VERSION = 2  # It only adds fields to version 1, whose files take their defaults.
 _LARGEST_BYTES = 1 << 30
@@ -155,12 +155,12 @@ def load_progress(folder: Path) -> Progress:
         fates = {stamp: Fate(**{**fate, "stage": Stage(fate["stage"])}) for stamp, fate in stored["fates"].items()}
         return Progress(**{**stored, "fates": fates})
 
-    return _load(folder / _PROGRESS_FILE, build) or Progress()
+    return _load(folder / CLONE_PROGRESS_FILE, build) or Progress()
 
 
 def save_progress(folder: Path, progress: Progress) -> None:
     fates = {stamp: vars(fate) for stamp, fate in progress.fates.items()}
-    _save(folder / _PROGRESS_FILE, {**vars(progress), "fates": fates})
+    _save(folder / CLONE_PROGRESS_FILE, {**vars(progress), "fates": fates})
 
 
 def load_pulls(folder: Path) -> list[Pull]:
