@@ -9,6 +9,7 @@ from archivist.audit.finding import Fix, Report, Result, Severity, Tally, findin
 from archivist.base.json_types import Json
 from archivist.compare.secrets import mask
 
+_LONGEST_DESCRIPTION = 1024  # That GitHub takes.
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "note"}
 
 
@@ -80,8 +81,18 @@ def audit_sarif(reports: Sequence[Report]) -> Json:
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [_sarif_run(report) for report in reports],
+        "runs": [_sarif_run(report) | _category(report, reports) for report in reports],
     }
+
+
+def _category(report: Report, reports: Sequence[Report]) -> Json:
+    """GitHub refuses two runs of one category. A lone run is left to take the one that its upload names."""
+    if len(reports) == 1:
+        return {}
+    parts = report.root.parts
+    others = [other.root.parts for other in reports if other.root.name == report.root.name and other is not report]
+    distinct = (size for size in range(1, len(parts)) if all(other[-size:] != parts[-size:] for other in others))
+    return {"automationDetails": {"id": f"archivist/{'/'.join(parts[-next(distinct, len(parts)) :])}/"}}
 
 
 def _sarif_run(report: Report) -> Json:
@@ -91,6 +102,7 @@ def _sarif_run(report: Report) -> Json:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.explanation.strip().partition("\n\n")[0][:_LONGEST_DESCRIPTION]},
             "help": {"text": rule.explanation, "markdown": rule.explanation},
         }
         for rule in get_rules(sorted({result.finding.rule for result in report.open}))

@@ -22,6 +22,7 @@ from archivist.ui.terminal.output import say, styled, write
 
 SEVERITY_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "cyan"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
+_MOST_ANNOTATIONS = 10
 _MOST_RELATED = 5
 _MOST_DIFF_LINES = 12
 
@@ -150,6 +151,9 @@ def _print_summary(reports: Sequence[Report], least: Severity, suggest_proposing
 
 
 def print_annotations(reports: Sequence[Report], least: Severity) -> None:
+    levels = Counter(result.finding.severity for report in reports for result in report.open)
+    if any(count > _MOST_ANNOTATIONS for level, count in levels.items() if level.reaches(least)):
+        write(f"::notice::GitHub shows only {_MOST_ANNOTATIONS} annotations of each level. The job's log has them all.")
     for report in reports:
         # GitHub wants paths from the workspace, which is where the command runs.
         base = report.root.relative_to(Path.cwd()) if report.root.is_relative_to(Path.cwd()) else Path()
