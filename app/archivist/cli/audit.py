@@ -13,6 +13,7 @@ from archivist.audit.owners import my_names, owned_part, spellings
 from archivist.audit.runs import AuditOptions, audit_repo
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.base.folders import data_home
+from archivist.cli import commenting
 from archivist.compare.display import counted, shown
 from archivist.inbox.serialise import outcome_json
 from archivist.review.local import user_home
@@ -63,6 +64,7 @@ def _offer_rules(_: click.Context, __: click.Parameter, typed: str) -> list[Comp
 @click.option("--owner", "owners", metavar="NAME", multiple=True, help="Only the findings of this person or team.")
 @click.option("--mine", is_flag=True, help="Only your findings, going by your name and address in git's settings.")
 @click.option("--staged", is_flag=True, help="Audit what is staged, and report only what committing it would break.")
+@click.option("--comment", is_flag=True, help="In CI, with --since: keep one comment on the job's pull request.")
 @click.option("--propose", is_flag=True, help="Queue the fixes as proposals.")
 @click.option("--semantic", is_flag=True, help="Use a local embedding model for more hints.")
 @click.option("--no-cache", is_flag=True, help="Work everything out afresh, and store nothing.")
@@ -78,6 +80,7 @@ def audit(
     owners: Sequence[str],
     mine: bool,
     staged: bool,
+    comment: bool,
     propose: bool,
     semantic: bool,
     no_cache: bool,
@@ -85,12 +88,14 @@ def audit(
 ) -> None:
     """Find stale, duplicate and conflicting entries, and rules that never reach an agent.
 
-    Each PATH is a repo or a folder of repos. Nothing is written, unless you ask for --propose.
+    Each PATH is a repo or a folder of repos. Nothing is written, unless you ask for --propose or --comment.
 
     Exits 0 when clean, 1 for findings at or above --fail-on, and 2 if the audit could not run in every repo. --propose
     leaves out hints, and conflicts, where a person must choose a side.
     """
     selected = _rule_ids(select) if select else ()
+    if comment:
+        commenting.require_pull_request_job(since)
     roots, missing = find_roots(paths)
     options = AuditOptions(selected, since, semantic and _model_is_ready(), user_home(), not no_cache, staged)
     options = replace(options, lists_fixed=since is not None and (as_json or form in ("text", "json")))
@@ -108,6 +113,8 @@ def audit(
         findings.print_annotations(_for_forge(reports), least)
     else:
         findings.print_reports(reports, least, suggest_proposing=not propose)
+    if comment:
+        commenting.comment(_for_forge(reports), least, may_annotate=form == "text" and not as_json)
     if propose:
         _propose(reports, err=as_json or form != "text")
     for report in reports:
