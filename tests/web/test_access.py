@@ -34,9 +34,12 @@ REACH = {
 POLICY = (
     (r"\w+ /(healthz|login.*|logout|invitations/.*)", Need.NOTHING),
     (r"\w+ /account.*", Need.LOGIN),
-    (r"\w+ /(people|personal|remotes).*|\w+ /team/digest(/.*)?|POST /repos(/{key}/(remove|remote))?", Need.ADMIN),
+    (
+        r"\w+ /(people|personal|remotes).*|\w+ /team/digest(/.*)?|POST /repos(/{key}/(remove|remote|remote/address))?",
+        Need.ADMIN,
+    ),
     (r"GET /repos/{key}/(editor|front-matter)|POST /repos/{key}/(edit|preview)", Need.PROPOSE),
-    (r"\w+ /repos/{key}/(move|rework).*|POST /repos/{key}/(handoff/|slim).*", Need.PROPOSE),
+    (r"\w+ /repos/{key}/(move|rework).*|POST /repos/{key}/(handoff/|slim|unify).*", Need.PROPOSE),
     (r"POST /(findings(/{finding_id}/(fix|preview))?|causes/fix|api/v1/batches|team/rules/.*)", Need.PROPOSE),
     (r"GET /proposals/{proposal_id}/aim|POST .*", Need.REVIEW),
     (r"GET .*", Need.VIEW),
@@ -112,6 +115,7 @@ def ask(client, method, path, fields):
         "at": "1:0",
         "lesson": "Oil it weekly",
         "to": "CLAUDE.md",
+        "side": "ours",
         "shown": f"{key}:99",
         **ENTRY,
     }
