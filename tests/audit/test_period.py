@@ -29,10 +29,10 @@ def named(results):
     return sorted(one.finding.about for one in results if one.finding.severity != "hint")
 
 
-def week_of(root):
+def week_of(root, home=None):
     """The command and the pages must agree."""
-    period = period_since(datetime.now(UTC) - timedelta(days=7), audit_repo(root, AuditOptions()))
-    report = audit_repo(root, AuditOptions(since=WEEK, lists_fixed=True))
+    period = period_since(datetime.now(UTC) - timedelta(days=7), audit_repo(root, AuditOptions(home=home)), home)
+    report = audit_repo(root, AuditOptions(since=WEEK, home=home, lists_fixed=True))
     assert not period.error + report.error
     assert (named(report.open), named(report.fixed)) == (named(period.new), named(period.fixed))
     return named(period.new), named(period.fixed), named(period.still_open)
@@ -157,6 +157,26 @@ def test_a_fault_in_an_ignored_file_is_not_new_each_week(repo):
     new, _, still_open = week_of(repo)
     assert new == ["src/new.py"]
     assert len(still_open) > 1
+
+
+def test_what_local_settings_cause_or_hide_is_neither_new_nor_fixed(repo, home):
+    write(repo, {"AGENTS.md": "# Rules\n\n" + "".join(f"- Rule {n}: {f'w{n} ' * 200}\n" for n in range(60))})
+    commit_on(repo, 9, ANN)
+    new, fixed, over_budget = week_of(repo, home)
+    assert (new, fixed, len(over_budget)) == ([], [], 1)
+    write(home, {".codex/config.toml": "project_doc_max_bytes = 900000\n"})
+    assert week_of(repo, home) == ([], [], [])
+    write(repo, {"AGENTS.md": "- Be brief.\n- Be kind.\n"})
+    commit_on(repo, 8, ANN)
+    write(home, {".codex/config.toml": "project_doc_max_bytes = 12\n"})
+    assert week_of(repo, home) == ([], [], over_budget)
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_fixed(repo):
+    write(repo, {"web/AGENTS.md": "- Rebase before merging\n" * 2})
+    commit_on(repo, 9, ANN)
+    git(repo, "sparse-checkout", "set", "src")
+    assert week_of(repo)[:2] == ([], [])
 
 
 def test_a_past_audit_is_kept_by_commit_without_its_secrets(repo, monkeypatch):

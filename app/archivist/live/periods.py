@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 
 from archivist.audit.finding import Report
 from archivist.audit.since.period import Period, period_since
@@ -72,7 +73,7 @@ class Periods:
         return kept is not None and kept.audit is job.audit and time.monotonic() < kept.until
 
     def _run(self, jobs: Sequence[_Job]) -> None:
-        with closing(messages_from(partial(_work_out, jobs))) as periods:
+        with closing(messages_from(partial(_work_out, jobs, self._workspace.user_home))) as periods:
             for job in jobs:
                 period = _sharing(next(periods, _FAILED), job.audit)
                 if self._workspace.is_closed:
@@ -82,10 +83,10 @@ class Periods:
                 self._workspace.notify(job.key)
 
 
-def _work_out(jobs: Sequence[_Job], send: Callable[[Period], None]) -> None:
+def _work_out(jobs: Sequence[_Job], home: Path | None, send: Callable[[Period], None]) -> None:
     for job in jobs:
         try:
-            period = period_since(datetime.now(UTC) - timedelta(days=job.days), job.audit)
+            period = period_since(datetime.now(UTC) - timedelta(days=job.days), job.audit, home)
         except Exception:  # One bad repo never stops the others.
             logger.exception("Could not audit the past of %s", job.audit.root)
             period = _FAILED

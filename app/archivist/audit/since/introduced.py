@@ -22,12 +22,12 @@ def introduced_since(starts: Sequence[str], subject: Subject, report: Report) ->
     """Only what none of these commits had. `report` is not summarised yet."""
     fresh = report.results
     for start in starts:
-        fresh, error = _new_since(start, subject, report.results, fresh) if fresh else ((), "")
+        fresh, error = new_since(start, subject, report.results, fresh) if fresh else ((), "")
         report = replace(report, error=report.error or error)
     return replace(report, results=fresh)
 
 
-def _new_since(
+def new_since(
     start: str, subject: Subject, results: Sequence[Result], asked: Sequence[Result]
 ) -> tuple[tuple[Result, ...], str]:
     """A recent cause proves nothing, since the entry may have been wrong before in another way. So audit `start`."""
