@@ -15,10 +15,6 @@ _EXCERPT_CHARACTERS = 100
 
 
 def with_dismissal(data: bytes | None, result: Result, reason: str) -> bytes:
-    import tomlkit
-
-    text, encoding = decode(data or b"", SETTINGS_FILE)
-    lines = split_lines(text)
     table = {
         "key": result.key,
         "rule": result.finding.rule,
@@ -26,7 +22,24 @@ def with_dismissal(data: bytes | None, result: Result, reason: str) -> bytes:
         "entry": " ".join(result.text.split())[:_EXCERPT_CHARACTERS],
         "reason": " ".join(reason.split()),
     }
-    table = {name: shown(value) for name, value in table.items()}
+    return _with_table(data, {name: shown(value) for name, value in table.items()})
+
+
+def with_same_change(before: bytes | None, after: bytes | None, data: bytes) -> bytes:
+    """`data`, with the dismissals that came and went between `before` and `after`."""
+    old, new, present = map(_by_key, (before, after, data))
+    for key in old.keys() - new.keys():
+        data = without_dismissal(data, key)
+    for key in (key for key in new if key not in old and key not in present):
+        data = _with_table(data, new[key])
+    return data
+
+
+def _with_table(data: bytes | None, table: dict[str, str]) -> bytes:
+    import tomlkit
+
+    text, encoding = decode(data or b"", SETTINGS_FILE)
+    lines = split_lines(text)
     ending = next(filter(None, map(ending_of, reversed(lines))), "\n")
     gap = "" if not lines else ending if ending_of(lines[-1]) else 2 * ending
     block = "".join(line + ending for line in (_HEADER, *tomlkit.dumps(table).rstrip("\n").split("\n")))
@@ -50,9 +63,13 @@ def without_dismissal(data: bytes, key: str) -> bytes:
 
 def dismissed_paths(data: bytes | None) -> dict[str, str]:
     """The file of each dismissed finding, by its key."""
+    return {key: str(table.get("path", "")) for key, table in _by_key(data).items()}
+
+
+def _by_key(data: bytes | None) -> dict[str, dict[str, Any]]:
     tables = _tables(decode(data or b"", SETTINGS_FILE)[0]).get("dismissed")
     whole = (table for table in tables if isinstance(table, dict)) if isinstance(tables, list) else ()
-    return {str(table.get("key")): str(table.get("path", "")) for table in whole}
+    return {str(table.get("key")): table for table in whole}
 
 
 def changes_only_dismissals(before: bytes | None, after: bytes | None) -> bool:

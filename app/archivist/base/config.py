@@ -51,7 +51,16 @@ class Settings:
 
 
 def load_settings(root: Path) -> Settings:
-    tables = read_toml(root, SETTINGS_FILE)
+    return _settings(read_toml(root, SETTINGS_FILE))
+
+
+def parse_settings(data: bytes) -> Settings:
+    if len(data) > limits.SETTINGS_BYTES:
+        raise LimitError(f"{SETTINGS_FILE} is over the limit of {limits.SETTINGS_BYTES:,} bytes.")
+    return _settings(_parse_toml(data, SETTINGS_FILE))
+
+
+def _settings(tables: dict[str, Any]) -> Settings:
     unknown = _validate(tables)
     memory = tables.get("memory", {})
     return Settings(
@@ -107,8 +116,10 @@ def read_toml(root: Path, name: str) -> dict[str, Any]:
     if world.exists(path) and not Path(world.realpath(path)).is_relative_to(root):
         raise BadInputError(f"{name} is a link that leaves the repo.", "Replace it with a file.")
     data = read_bytes(path, name, limits.SETTINGS_BYTES)
-    if data is None:
-        return {}
+    return {} if data is None else _parse_toml(data, name)
+
+
+def _parse_toml(data: bytes, name: str) -> dict[str, Any]:
     text, _ = decode(data, name)
     if _DEEP_KEY.search(text):
         raise LimitError(f"{name} has a key nested past the limit of {limits.NESTING_DEPTH} levels.")

@@ -42,10 +42,13 @@ def decided_in(ledger: Ledger, change: Change) -> tuple[tuple[Proposal, StoredDe
 
 
 def items_of(ledger: Ledger, change: Change, decided: Decided) -> tuple[ChangeItem, ...]:
-    """Empty for a single decision, and for an undo or a redo."""
+    """Empty for a single decision, an accepted request, and an undo or a redo."""
     past_decisions = edit_decisions_of(ledger, change)
     actions = {each.edit.item_id: each.action for each in past_decisions}
-    if change.undoes or change.undoes_part or len(decided) + len(actions) < 2:
+    is_request = any(
+        proposal.draft.kind is Kind.REQUEST and stored.status is Status.ACCEPTED for proposal, stored in decided
+    )
+    if change.undoes or change.undoes_part or is_request or len(decided) + len(actions) < 2:
         return ()
     summaries = {proposal.token: _describe(proposal, stored) for proposal, stored in decided}
     edits = items_in(each.edit for each in past_decisions)
@@ -92,9 +95,7 @@ def _without(ledger: Ledger, change: Change, items: Collection[str]) -> ChangeSe
     except ArchivistError:
         raise _inseparable(change) from None
     drafts = (each.draft for each, stored in decided if each.token in items and stored.status is Status.ACCEPTED)
-    bundled = {
-        file for draft in drafts if draft.kind is Kind.RECORDS for file in load_bundle(ledger, draft.bundle).files
-    }
+    bundled = {file for draft in drafts if draft.is_bundle for file in load_bundle(ledger, draft.bundle).files}
     unwritten = {(file.path, file.before, file.after) for file in bundled}
     if not unwritten <= {(file.path, file.before, file.after) for file in done.files}:
         raise _inseparable(change)
@@ -123,7 +124,7 @@ def _planned(
     accepted = (
         edit
         for proposal, stored in decided
-        if stored.status is Status.ACCEPTED and proposal.draft.kind is not Kind.RECORDS and proposal.token not in but
+        if stored.status is Status.ACCEPTED and not proposal.draft.is_bundle and proposal.token not in but
         for edit in edits_for(proposal, stored.text)
     )
     written = [*plan_edits(read, [edit for edit in accepted if read(edit.draft.path).path in planned])]

@@ -11,14 +11,16 @@ from archivist.base.errors import ArchivistError, BadInputError
 from archivist.compare.display import quote
 from archivist.inbox.proposals import no_proposals
 from archivist.inbox.replanning import require_current
+from archivist.inbox.requests import file_edit_decisions, plan_request
 from archivist.review import queue
 from archivist.review.bundles import bundle_planner
 from archivist.review.decisions import Decision, describe_edit, edit_for, edits_for, is_fix, plan_decisions, storable
 from archivist.review.draft import Draft, Kind
 from archivist.review.grammar import is_conflict
 from archivist.review.plan import Edit, Reader, plan_edits
-from archivist.review.policy import require_channel, require_second_reviewer
+from archivist.review.policy import lacks_second_reviewer, require_channel
 from archivist.review.queue import Proposal
+from archivist.review.requests import load_request
 from archivist.review.selection import Selection, check_known, parse_selection
 from archivist.review.session import Outcome, is_untouched, lock_batch, lock_for_change, plan_and_commit
 from archivist.store.changes import Actor, ChangeSet, Status
@@ -55,11 +57,11 @@ def decide(decisions: Mapping[Path, Sequence[Decision]], actor: Actor) -> list[O
             require_channel(root, actor)
             ledger = stack.enter_context(lock_for_change(root, dry_run=is_untouched(root)))
             pairs = [(queue.get_proposal(ledger, made.token), made) for made in decisions[root]]
-            require_second_reviewer(ledger, pairs, actor)
             plans.append((ledger, *planner(ledger, pairs)))
         if len(plans) > 1:
             for ledger, plan, _ in plans:
-                plan(Reader(ledger.root))
+                if changes := plan(Reader(ledger.root)):
+                    lacks_second_reviewer(ledger, changes, actor)  # For what it refuses.
         return [
             plan_and_commit(ledger, actor, plan, extra_writable_paths) for ledger, plan, extra_writable_paths in plans
         ]
@@ -73,6 +75,8 @@ def planner(
     require_current(ledger, accepted)
     for proposal in (each for each, made in pairs if not made.keep_both):
         queue.check_not_waiting(ledger, proposal)
+    for request in (each for each in accepted if each.draft.kind is Kind.REQUEST):
+        return _request_planner(ledger, request, pairs)
     drafts = list({each.token: each.draft for each in accepted if each.draft.kind is Kind.RECORDS}.values())
     if not drafts:
         return partial(plan_decisions, decided=pairs), []
@@ -88,8 +92,27 @@ def planner(
     return plan, extra_writable_paths
 
 
+def _request_planner(
+    ledger: Ledger, proposal: Proposal, pairs: Sequence[tuple[Proposal, Decision]]
+) -> tuple[Callable[[Reader], ChangeSet | None], list[str]]:
+    """History shows it as the undo or the dismissal that it is, so it shares its change with nothing else."""
+    if any(other.token != proposal.token for other, _ in pairs):
+        raise BadInputError(f"{quote(proposal.draft.new)} needs a decision of its own.", "Accept it alone.")
+    request = load_request(ledger, proposal.draft)
+
+    def plan(read: Reader) -> ChangeSet | None:
+        verdict, changes = plan_decisions(read, pairs), plan_request(ledger, request)
+        if ledger.holds_lock:
+            file_edit_decisions(ledger, request, changes)
+        return verdict and replace(changes, decisions=(*changes.decisions, *verdict.decisions))
+
+    return plan, list(request.extra_writable_paths)
+
+
 def held_back(proposal: Proposal) -> str:
     """Why accepting in bulk must pass this proposal over, or an empty string."""
+    if proposal.draft.kind is Kind.REQUEST:
+        return "it needs a decision of its own"
     return "it is a conflict, which needs a choice of its own" if is_conflict(proposal.draft) else ""
 
 
@@ -98,7 +121,7 @@ def contradicting(
 ) -> list[Skipped]:
     """Those of a bulk accept that would contradict another rule. A person's own wording is their own business."""
     pending = [(proposal, made) for proposal, made in accepted if proposal.status is Status.PENDING]
-    pending = [(proposal, made) for proposal, made in pending if proposal.draft.kind is not Kind.RECORDS]
+    pending = [(proposal, made) for proposal, made in pending if not proposal.draft.is_bundle]
     doubted = {index for index, (proposal, made) in enumerate(pending) if proposal.draft.new and made.text is None}
     if not doubted:
         return []
@@ -217,7 +240,6 @@ def _answer(
 ) -> Answer:
     if ledger.holds_lock and any(proposal.status is Status.PENDING for proposal, _ in pairs):
         require_channel(ledger.root, actor)
-        require_second_reviewer(ledger, pairs, actor)
     warnings = _unloaded(ledger.root, pairs)
     outcome = plan_and_commit(ledger, actor, *planner(ledger, pairs))
     settled = {decision.token for _, decision in pairs}
@@ -228,7 +250,7 @@ def _answer(
 def _unloaded(root: Path, pairs: Sequence[tuple[Proposal, Decision]]) -> tuple[str, ...]:
     """An item can be accepted by its number without having been shown, so the answer says it too."""
     accepted = [(each, made) for each, made in pairs if (each.status, made.status) == (Status.PENDING, Status.ACCEPTED)]
-    own = [(each, made) for each, made in accepted if each.draft.kind is not Kind.RECORDS and not is_fix(each)]
+    own = [(each, made) for each, made in accepted if not each.draft.is_bundle and not is_fix(each)]
     if not own:
         return ()
     from archivist.review.safety import safety_of  # Late, since they need every agent's loader.

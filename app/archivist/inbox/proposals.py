@@ -1,5 +1,6 @@
 """Making proposals, and looking at them before a decision."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,15 +11,17 @@ from archivist.base.errors import AlreadyDecidedError, ArchivistError, BadInputE
 from archivist.base.folders import STATE_FOLDER, data_home
 from archivist.review import batches, queue
 from archivist.review.aim import at_entry, at_heading
+from archivist.review.decisions import Decision, plan_decisions, reworded
 from archivist.review.draft import Draft, Item, Kind, digest
 from archivist.review.intake import passed_over_note
 from archivist.review.local import user_home
 from archivist.review.locate import carried_over
 from archivist.review.patches import PATCH_FILE
 from archivist.review.plan import Reader
+from archivist.review.policy import cannot_write_alone
 from archivist.review.queue import Proposal
-from archivist.review.session import is_untouched, lock_for_change, open_ledger
-from archivist.store.changes import Status
+from archivist.review.session import is_untouched, lock_for_change, open_ledger, plan_and_commit
+from archivist.store.changes import Actor, Status
 from archivist.store.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -112,14 +115,15 @@ def aimed_at_line(read: Reader, draft: Draft, line: int, mark: str) -> Draft:
     raise OutdatedError(f"Line {line} of {document.path} has changed since you saw it.", "Choose again.")
 
 
-def reaim(root: Path, token: str, line: int | None, mark: str = "") -> None:
-    """Point a pending proposal at another entry or section. With no line, its text is added as a new entry."""
+def reaim(root: Path, token: str, line: int | None, mark: str = "", actor: Actor | None = None) -> str:
+    """Point a pending proposal at another entry or section. With no line, its text is added as a new entry.
+
+    Returns the token of the proposal that now waits.
+    """
     with lock_for_change(root, dry_run=is_untouched(root)) as ledger:
-        proposal = queue.get_proposal(ledger, token)
+        proposal = _pending(ledger, token)
         draft = proposal.draft
-        if proposal.past_decision:
-            raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")
-        if draft.kind in (Kind.UNREADABLE, Kind.RECORDS) or (line is None and not draft.new):
+        if draft.kind is Kind.UNREADABLE or draft.is_bundle or (line is None and not draft.new):
             raise BadInputError("This proposal has no text to aim.", "Reject it.")
         if draft.also or draft.is_front_matter or draft.is_rearrangement:
             raise BadInputError("This proposal is not for one entry, so it cannot be aimed anew.", "Reject it.")
@@ -127,4 +131,32 @@ def reaim(root: Path, token: str, line: int | None, mark: str = "") -> None:
             draft = replace(draft, kind=Kind.ADD, old="", ordinal=None, line=None, pin=None)
         else:
             draft = aimed_at_line(Reader(root), draft, line, mark)
+        if actor and cannot_write_alone(root, actor):
+            return _take_over(ledger, proposal, draft, actor, "Aimed anew")
         queue.replace_draft(ledger, token, draft)
+        return token
+
+
+def propose_wording(root: Path, token: str, text: str, revision: str, actor: Actor) -> str:
+    """For a reviewer who may not accept their own wording. Returns the token of the proposal that now waits."""
+    with lock_for_change(root, dry_run=is_untouched(root)) as ledger:
+        proposal = _pending(ledger, token)
+        # Refused now, as accepting it would be, while it can still be mended.
+        plan_decisions(Reader(root), [(proposal, Decision(token, Status.ACCEPTED, text, revision=revision))])
+        return _take_over(ledger, proposal, reworded(proposal.draft, text.replace("\r\n", "\n")), actor, "Reworded")
+
+
+def _pending(ledger: Ledger, token: str) -> Proposal:
+    proposal = queue.get_proposal(ledger, token)
+    if proposal.past_decision:
+        raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")
+    return proposal
+
+
+def _take_over(ledger: Ledger, proposal: Proposal, draft: Draft, actor: Actor, how: str) -> str:
+    """Whoever changes what a proposal means has made one of their own, and the first is closed."""
+    batch = f"b{os.urandom(4).hex()}"
+    queue.add_batch(ledger, batch, actor.name, "", [(1, draft.masked())], actor.name)
+    closing = Decision(proposal.token, Status.REJECTED, reason=f"{how}, and proposed again.", keep_both=True)
+    plan_and_commit(ledger, actor, lambda read: plan_decisions(read, [(proposal, closing)]))
+    return queue.in_batch(ledger, batch)[0].token

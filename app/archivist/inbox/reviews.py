@@ -17,6 +17,7 @@ from archivist.base.errors import ArchivistError, WaitingError
 from archivist.compare.duplicates import judge_duplicate
 from archivist.compare.related import RelatedIndex
 from archivist.compare.statement import Statement
+from archivist.inbox.requests import preview_request
 from archivist.review import queue
 from archivist.review.aim import revision_of
 from archivist.review.bundles import bundle_planner
@@ -76,8 +77,8 @@ class Reviewer:
         """`text` previews the person's own wording."""
         if proposal.status is not Status.PENDING:
             return Review(proposal)
-        if proposal.draft.kind is Kind.RECORDS:
-            return self._review_records(proposal)
+        if proposal.draft.is_bundle:
+            return self._review_bundle(proposal)
         try:
             queue.check_not_waiting(self.ledger, proposal)
         except WaitingError as error:
@@ -100,12 +101,11 @@ class Reviewer:
             costs=costs_of(self._subject, self.read, proposal.draft) if shown.diffs else (),
         )
 
-    def _review_records(self, proposal: Proposal) -> Review:
+    def _review_bundle(self, proposal: Proposal) -> Review:
         draft = proposal.draft
         earlier = next((twin.past_decision for twin in queue.twins(self.ledger, draft, Status.REJECTED)), None)
-        return Review(
-            proposal, bundle_planner().preview_bundle(self.ledger, draft), revision_of(self.read, draft), earlier
-        )
+        preview_of = preview_request if draft.kind is Kind.REQUEST else bundle_planner().preview_bundle
+        return Review(proposal, preview_of(self.ledger, draft), revision_of(self.read, draft), earlier)
 
     def _vet(self, proposal: Proposal, draft: Draft) -> Vetting:
         vetting = vet(self._subject, self.read, draft, partial(self._is_excused, proposal))
@@ -182,7 +182,7 @@ class Reviewer:
     @cached_property
     def _rejected(self) -> list[Proposal]:
         rejected = queue.with_status(self.ledger, Status.REJECTED)
-        return [proposal for proposal in rejected if proposal.draft.new and proposal.draft.kind is not Kind.RECORDS]
+        return [proposal for proposal in rejected if proposal.draft.new and not proposal.draft.is_bundle]
 
     @cached_property
     def _rejected_index(self) -> RelatedIndex:

@@ -17,9 +17,8 @@ from archivist.live.repos import Workspace
 from archivist.live.state import RepoState
 from archivist.memory.lesson_file import today
 from archivist.review import queue
-from archivist.review.draft import Kind, digest
+from archivist.review.draft import digest
 from archivist.review.plan import Reader
-from archivist.review.policy import barred_reviewers
 from archivist.review.queue import Proposal
 from archivist.store import history
 
@@ -28,12 +27,12 @@ from archivist.store import history
 class Card:
     review: Review
     decided_together: int  # How many proposals undoing its decision would bring back.
-    barred: tuple[str, ...] = ()  # Who may not accept it, having proposed it.
+    proposers: tuple[str, ...] = ()  # The accounts that asked for it.
 
     @cached_property
     def version(self) -> str:
         """Tells a live page whether the card that it shows is still this one."""
-        return digest(repr(self.review))
+        return digest(repr((self.review, self.proposers)))
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ def _inputs(state: RepoState) -> tuple[object, ...]:
 
 def _may_keep(review: Review) -> bool:
     """Not where it rests on files that are not among its sources: a bundle's, a refused one, a missing one."""
-    if review.proposal.draft.kind is Kind.RECORDS or review.preview.state == "refused":
+    if review.proposal.draft.is_bundle or review.preview.state == "refused":
         return False
     return all(finding.rule != STALE_PATH for finding in review.vetting.findings)
 
@@ -136,4 +135,4 @@ def _card(reviewer: Reviewer, token: str, text: str | None = None) -> Card:
     ledger = reviewer.ledger
     proposal = queue.get_proposal(ledger, token)
     together = len(history.decisions_of(ledger, proposal.past_decision.change)) if proposal.past_decision else 0
-    return Card(reviewer.review(proposal, text), together, barred_reviewers(ledger, proposal))
+    return Card(reviewer.review(proposal, text), together, tuple(queue.proposers(ledger, token)))

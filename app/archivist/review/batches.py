@@ -55,9 +55,7 @@ def _superseded(ledger: Ledger, patch: Patch, settled: Sequence[tuple[int, Draft
     for proposal in queue.pending_from_patches(ledger):
         is_same_file = (proposal.origin == PATCH_FILE) == (patch.name == PATCH_FILE)
         is_typed = (
-            not _line_beyond_grammar(proposal.draft)
-            and not proposal.draft.other
-            and proposal.draft.kind is not Kind.RECORDS
+            not _line_beyond_grammar(proposal.draft) and not proposal.draft.other and not proposal.draft.is_bundle
         )
         if is_same_file and is_typed and not proposal.superseded_by and proposal.token not in listed:
             gone[proposal.batch].append(proposal)
@@ -119,7 +117,7 @@ def submit(
     if batch and queue.has_batch(ledger, batch):
         return queue.in_batch(ledger, batch)
     batch = batch or f"b{os.urandom(4).hex()}"
-    settled = _settle(ledger, items)
+    settled = _settle(ledger, items, proposer)
     lines = [_mirrored(number, _draft_of(item)) for number, item in settled]
     text = shown("\n".join([MIRROR_HEADER.format(batch=batch), *(lines or ["No changes."])]) + "\n")
     if mirror:
@@ -156,11 +154,11 @@ def _keep_unread_patch(ledger: Ledger) -> None:
             raise UnreadableError(f"{path} can be neither read nor moved aside: {error.strerror}.") from None
 
 
-def _settle(ledger: Ledger, items: Sequence[Item]) -> list[tuple[int, Draft | Proposal]]:
+def _settle(ledger: Ledger, items: Sequence[Item], proposer: str = "") -> list[tuple[int, Draft | Proposal]]:
     targets = Targets(Reader(ledger.root))
     drafts = [(item.number, aim(targets, item.readings)) for item in items]
     return [
-        (number, _looked_up(ledger, draft) or _existing(ledger, targets.read, draft) or draft)
+        (number, _looked_up(ledger, draft) or _existing(ledger, targets.read, draft, proposer) or draft)
         for number, draft in drafts
     ]
 
@@ -179,24 +177,26 @@ def _looked_up(ledger: Ledger, draft: Draft) -> Draft | Proposal | None:
     return replace(draft, reason="A move is proposed with `archivist move`, and cannot be edited here.")
 
 
-def _existing(ledger: Ledger, read: Reader, draft: Draft) -> Proposal | None:
+def _existing(ledger: Ledger, read: Reader, draft: Draft, proposer: str) -> Proposal | None:
     """The proposal that this draft merely repeats: one still pending, or one accepted and still in force."""
     for twin in queue.twins(ledger, draft, Status.PENDING):
         # A twin that is out of date must not stand in for a draft that fits.
         if twin.draft == draft or _effect(read, draft) in (None, _effect(read, twin.draft)):
             return twin
     if draft.is_rearrangement:
-        return _renewed(ledger, draft)
+        return _renewed(ledger, draft, proposer)
     for twin in queue.twins(ledger, draft, Status.ACCEPTED)[:1]:
         if not _has_lapsed(read, twin) and (draft.kind is Kind.ADD or draft.pin is None):
             return twin
     return None
 
 
-def _renewed(ledger: Ledger, draft: Draft) -> Proposal | None:
+def _renewed(ledger: Ledger, draft: Draft, proposer: str) -> Proposal | None:
     """A new plan takes the place of the one that waits for the same file, since only one of them could be accepted."""
     for proposal in queue.with_status(ledger, Status.PENDING) if draft.plan and draft.plan.maker else ():
         old = proposal.draft
+        if set(queue.proposers(ledger, proposal.token)) - {proposer}:
+            continue  # It would bear the name of someone who never saw it.
         if old.plan and draft.plan and (old.plan.maker, old.path) == (draft.plan.maker, draft.path):
             queue.replace_draft(ledger, proposal.token, draft)
             return replace(proposal, draft=draft)

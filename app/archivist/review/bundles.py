@@ -22,6 +22,7 @@ class Bundle:
     files: tuple[FileChange, ...]  # By their real paths in the repo.
     exclude: tuple[str, ...] = ()  # What the command left out of the tree.
     passed_over: tuple[str, ...] = ()  # Records that link to a file which goes, and that the command left as they are.
+    request: str = ""  # The rest of a requested change, as JSON: see `requests`.
 
 
 def store_bundle(ledger: Ledger, bundle: Bundle) -> str:
@@ -31,7 +32,7 @@ def store_bundle(ledger: Ledger, bundle: Bundle) -> str:
             [file.path, history.keep(db, file.before), history.keep(db, file.after), file.mode] for file in bundle.files
         ]
         fields = {"tree": bundle.tree, "files": files, "exclude": bundle.exclude, "passed_over": bundle.passed_over}
-        manifest = json.dumps(fields).encode()
+        manifest = json.dumps(fields | ({"request": bundle.request} if bundle.request else {})).encode()
         if len(manifest) > limits.FILE_BYTES:
             raise LimitError(f"A change to {len(files):,} files is too large to propose.", "Ask a person to make it.")
         name = history.keep(db, manifest)
@@ -44,8 +45,8 @@ def load_bundle(ledger: Ledger, name: str) -> Bundle:
     try:
         fields = json.loads(history.fetch(ledger, _text(name)) or b"")
         files = tuple(_file(ledger, *values) for values in fields["files"])
-        lists = (tuple(map(_text, fields[key])) for key in ("exclude", "passed_over"))
-        return Bundle(_text(fields["tree"]), files, *lists)
+        exclude, passed_over = (tuple(map(_text, fields[key])) for key in ("exclude", "passed_over"))
+        return Bundle(_text(fields["tree"]), files, exclude, passed_over, _text(fields.get("request", "")))
     except (ValueError, TypeError, KeyError, RecursionError):
         raise BadInputError("This proposal is damaged, and cannot be read.", "Reject it.") from None
 

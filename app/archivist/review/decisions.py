@@ -44,14 +44,15 @@ def edit_for(proposal: Proposal, text: str | None = None) -> Edit:
 
 def edits_for(proposal: Proposal, text: str | None = None, label: str = "") -> list[Edit]:
     """All that accepting does, the proposal's own entry first."""
-    draft = proposal.draft
-    if text is not None and draft.is_rearrangement:
+    return [Edit(each, label) for each in parts_of(proposal.draft if text is None else reworded(proposal.draft, text))]
+
+
+def reworded(draft: Draft, text: str) -> Draft:
+    if draft.is_rearrangement:
         raise BadInputError("A move of sections is accepted or rejected whole.", "It cannot be edited.")
-    if text is not None and draft.kind is Kind.DEL:
-        draft = replace(draft, new=text, kind=Kind.MOD, other=None)  # The entry is kept, in the person's words.
-    elif text is not None:
-        draft = replace(draft, new=text)
-    return [Edit(each, label) for each in parts_of(draft)]
+    if draft.kind is Kind.DEL:
+        return replace(draft, new=text, kind=Kind.MOD, other=None)  # The entry is kept, in the person's words.
+    return replace(draft, new=text)
 
 
 def parts_of(draft: Draft) -> list[Draft]:
@@ -84,7 +85,7 @@ def _staying(draft: Draft) -> Draft:
 
 def _edits_of(read: Reader, proposal: Proposal, decision: Decision, label: str) -> list[Edit]:
     draft = proposal.draft
-    if draft.kind is Kind.RECORDS and decision.text is None:
+    if draft.is_bundle and decision.text is None:
         return []  # It has files instead, which `workspace.deciding` adds.
     if decision.status is Status.ACCEPTED:
         return edits_for(proposal, decision.text, label)
@@ -195,7 +196,7 @@ def _summary(pairs: Sequence[tuple[Proposal, Decision]], writes: bool) -> str:
         ).capitalize()
     proposal, decision = pairs[0]
     draft = proposal.draft
-    if draft.kind is Kind.RECORDS and decision.status is Status.ACCEPTED:
+    if draft.is_bundle and decision.status is Status.ACCEPTED:
         return draft.new
     if draft.is_rearrangement:
         return headline(draft, decision.status)

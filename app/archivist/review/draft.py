@@ -23,6 +23,7 @@ class Kind(StrEnum):
     SECTION = "SECTION"  # Whole runs of lines, as its `transfer` says. Made by `review/sections.py` alone, like a PLAN.
     PLAN = "PLAN"  # Its drafts are in `also`, and hold only for the files that its `plan` names.
     RECORDS = "RECORDS"  # Whole files, planned by a `docs` verb. No patch file or request can name this kind.
+    REQUEST = "REQUEST"  # Whole files too: an undo or the like, which needs a second reviewer. See `requests`.
     UNREADABLE = "UNREADABLE"  # A line that looks like an item. It can be seen and rejected, but not accepted.
 
 
@@ -118,7 +119,7 @@ class Draft:
     other: "Draft | None" = None
     # The lines nested under a moved entry, less its indentation. Where their links change, `other` has the old ones.
     carried: tuple[str, ...] = ()
-    bundle: str = ""  # Of a RECORDS draft, whose `new` is only a summary: see `bundles`.
+    bundle: str = ""  # Of a RECORDS or REQUEST draft, whose `new` is only a summary: see `bundles`.
     also: "tuple[Draft, ...]" = ()  # The rest of a fix that mends several entries. They are decided with this one.
     takes_heading: bool = False  # A deletion that leaves its section empty takes the heading along.
     transfer: Transfer = Transfer()
@@ -137,6 +138,10 @@ class Draft:
     def is_rearrangement(self) -> bool:
         """Whether it is about whole runs of lines, and so has no entry or wording of its own."""
         return self.kind in (Kind.SECTION, Kind.PLAN)
+
+    @property
+    def is_bundle(self) -> bool:
+        return self.kind in (Kind.RECORDS, Kind.REQUEST)
 
     @property
     def is_move(self) -> bool:

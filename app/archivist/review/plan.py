@@ -174,8 +174,8 @@ def plan_splices(read: Reader, edits: Sequence[Edit]) -> dict[Document, list[Spl
                 raise BadInputError(
                     f"This line cannot be read. {edit.draft.reason}", "Leave it out, reject it, or propose it again."
                 )
-            if edit.draft.kind is Kind.RECORDS:
-                raise BadInputError("A change to records is accepted or rejected whole.", "It cannot be edited.")
+            if edit.draft.is_bundle:
+                raise BadInputError("A change of whole files is accepted or rejected whole.", "It cannot be edited.")
             document = read(edit.draft.path)
             plan = plans.setdefault(document.path, _FilePlan(document))
             if edit.draft.is_front_matter:

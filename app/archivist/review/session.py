@@ -11,9 +11,10 @@ from archivist.base.errors import ArchivistError
 from archivist.review import batches, queue
 from archivist.review.aim import DEFAULT_FILE
 from archivist.review.plan import Reader
-from archivist.review.policy import require_teams_files
+from archivist.review.policy import lacks_second_reviewer, require_teams_files
 from archivist.review.preview import FileDiff, diff_file
 from archivist.review.queue import Proposal
+from archivist.review.requests import propose_instead
 from archivist.store import history
 from archivist.store.changes import Actor, Change, ChangeSet
 from archivist.store.folder import record_sync, state_folder
@@ -98,13 +99,18 @@ def is_untouched(root: Path) -> bool:
 def plan_and_commit(
     ledger: Ledger, actor: Actor, plan: Callable[[Reader], ChangeSet | None], extra_writable_paths: Collection[str] = ()
 ) -> Outcome:
-    """Plan against the files as they are, and write. If an editor saves in between, plan again on top of that."""
+    """Plan against the files as they are, and write. If an editor saves in between, plan again on top of that.
+
+    Every decision comes through here, so this is where a second reviewer is required.
+    """
     attempts = 1
     while True:
         changes = plan(Reader(ledger.root))
         if changes is None or not ledger.holds_lock:
             return Outcome(ledger.root, changes)
         require_teams_files(ledger.root, actor, changes)
+        if lacks_second_reviewer(ledger, changes, actor):
+            raise propose_instead(ledger, changes, actor, extra_writable_paths)
         try:
             change = commit(ledger, changes, actor, extra_writable_paths)
         except RacedError:

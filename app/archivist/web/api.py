@@ -27,7 +27,7 @@ from archivist.ui.web.api_models import (
     failures,
 )
 from archivist.ui.web.visit import Visiting
-from archivist.web.inbox import STATUS_OF_ACTION, check_wording
+from archivist.web.inbox import STATUS_OF_ACTION
 
 
 class Unread(BaseModel):
@@ -117,7 +117,6 @@ def post_decisions(visit: Visiting, body: DecisionsRequest) -> dict[str, Any]:
         key, token = split_id(made.id)
         decision = Decision(token, STATUS_OF_ACTION[made.action], made.text, made.reason or "", keep_both=True)
         decisions[visit.repo(key).root].append(decision)
-        check_wording(visit, made.id, decision)
     if decisions:
         visit.wrote(*deciding.decide(decisions, visit.actor(min(decisions))))
     cards = review_many(visit.workspace, [made.id for made in body.decisions])

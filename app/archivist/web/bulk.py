@@ -21,6 +21,7 @@ from archivist.live.bulk.matching import matching_cards, matching_fixes
 from archivist.live.bulk.tally import Tally
 from archivist.live.findings import FindingFilter, Show
 from archivist.live.listing import Filter
+from archivist.review.requests import ProposedInsteadError
 from archivist.store.changes import Status
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.owners import Owned
@@ -52,6 +53,9 @@ class _Report:
         state, tally = self.visit.repo(key), Tally[Any](self.held)
         try:
             use_case(self.visit.workspace, key, chosen, tally, self.visit.actor(state.root))
+        except ProposedInsteadError:
+            self.visit.workspace.refresh(key)
+            verb, tally.done = "Proposed, for a second reviewer, your decision on", len(tally.ready)
         except (ArchivistError, OSError) as error:
             tally.give_up(chosen, _expected(error))
         self.done[verb, noun] += tally.done
@@ -166,22 +170,26 @@ def undo_all(visit: Visiting, change: Field) -> HTMLResponse:
     changes = [(visit.repo(key), number) for key, _, number in (name.partition(":") for name in change.split())]
     if not all(number.isdecimal() and len(number) <= 15 for _, number in changes):
         raise BadInputError("The form is damaged.", "Undo the changes in History.")
-    undone, left, failures = [], [], []
+    undone, proposed, left, failures = [], [], [], []
     for state, number in changes:
         try:
             outcome = log.undo(state.root, int(number), visit.actor(state.root))
+        except ProposedInsteadError:
+            visit.workspace.refresh(state.key)
+            proposed.append(state)
         except (ArchivistError, OSError) as error:
             left.append(f"{state.key}:{number}")
             failures.append({"repo": state, "change": number, "why": str(_expected(error))})
         else:
             visit.wrote(outcome)
             undone += [state] if outcome.change else []
-    earlier = len(changes) - len(undone) - len(left)
+    earlier = len(changes) - len(undone) - len(proposed) - len(left)
     share = "" if len(undone) == len(changes) else f"{len(undone):,} of "
     names = sorted({state.key: state.name for state in undone}.values(), key=str.casefold)
     where = counted(len(names), "repo") if len(names) > _MOST_REPOS_NAMED else " and ".join(names)
     lines = [f"Undid {share}{counted(len(changes), 'change')}" + ("." if share else f" in {where}.")]
     lines += [f"{earlier:,} had been undone already."] if earlier else []
+    lines += [f"Proposed undoing {len(proposed):,}, which a second reviewer must accept."] if proposed else []
     if left:
         return _report(visit, "\n".join(lines), left, skipped=(), failures=failures)
     return visit.toast("\n".join(lines))

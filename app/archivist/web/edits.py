@@ -12,6 +12,7 @@ from archivist.inbox.unreviewed.settling import Choice, settle
 from archivist.inbox.unreviewed.tracking import clear_installs
 from archivist.live.edit_listing import edit_cards, reviewer_of
 from archivist.review.preview import Preview
+from archivist.review.requests import ProposedInsteadError
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.failures import status_of
 from archivist.ui.web.visit import Visit, Visiting
@@ -34,6 +35,8 @@ def decide(visit: Visiting, key: str, edit_id: str, action: Annotated[Action, Fo
     root, wording = visit.repo(key).root, text if action is Action.REWORD else None
     try:
         visit.wrote(settle(root, visit.workspace.seen, [Choice(edit_id, action, wording or "")], visit.actor(root)))
+    except ProposedInsteadError:
+        raise
     except ArchivistError as error:
         return _card(visit, f"{key}-{edit_id}", error, wording)
     return _card(visit, f"{key}-{edit_id}")

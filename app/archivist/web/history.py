@@ -16,6 +16,7 @@ from archivist.live import history_listing
 from archivist.live.history_listing import siblings_of
 from archivist.live.state import RepoState
 from archivist.review.queue import repo_key
+from archivist.review.requests import ProposedInsteadError
 from archivist.store.undo import ElsewhereError
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.visit import PageNumber, Visit, Visiting, page_of
@@ -53,15 +54,22 @@ def undo(
     if len(changes) > 1:
         for root, change_id in changes:  # If one cannot be undone, leave them all.
             log.undo(root, change_id, visit.actor(root), item=item, dry_run=True)
-    outcomes = [log.undo(root, change_id, visit.actor(root), item=item) for root, change_id in changes]
-    visit.wrote(*outcomes)
-    _refresh_siblings(visit, [key for key, _ in _split(change)])
-    summaries = [
-        outcome.change.summary + ("." if repo_key(outcome.repo) == key else f", in {visit.repo_name(outcome.repo)}.")
-        for outcome, (key, _) in zip(outcomes, _split(change), strict=True)
-        if outcome.change
-    ]
-    return visit.toast("\n".join(summaries) or "It was already undone.")
+    keys = [key for key, _ in _split(change)]
+    summaries = [_undo(visit, key, *where, item) for key, where in zip(keys, changes, strict=True)]
+    _refresh_siblings(visit, keys)
+    return visit.toast("\n".join(filter(None, summaries)) or "It was already undone.")
+
+
+def _undo(visit: Visit, key: str, root: Path, change_id: int, item: str | None) -> str:
+    """What to say of it, which is nothing if it was undone already."""
+    try:
+        outcome = log.undo(root, change_id, visit.actor(root), item=item)
+    except ProposedInsteadError as proposed:
+        visit.workspace.refresh(repo_key(root))
+        return str(proposed)
+    visit.wrote(outcome)
+    where = "." if repo_key(root) == key else f", in {visit.repo_name(root)}."
+    return outcome.change.summary + where if outcome.change else ""
 
 
 @router.post("/seen")

@@ -13,7 +13,7 @@ from archivist.live.edit_listing import edit_cards, list_edits
 from archivist.live.findings import FindingFilter, list_findings, page_of_findings
 from archivist.review.decisions import Decision
 from archivist.review.plan import Reader
-from archivist.review.policy import require_proposed_wording
+from archivist.review.policy import is_reworded
 from archivist.store.changes import Status
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.failures import status_of
@@ -83,10 +83,10 @@ def _card(visit: Visit, proposal_id: str, error: ArchivistError | None = None, t
     return visit.render("parts/card_alone.html", status_of(error) if error else 200, card=card, error=error, text=text)
 
 
-def check_wording(visit: Visit, proposal_id: str, decision: Decision) -> None:
-    """Covers proposals that no account made, since only the server knows that it is shared."""
-    if decision.text is not None and not visit.decides_alone(split_id(proposal_id)[0]):
-        require_proposed_wording(find_proposal(visit.workspace, proposal_id), decision)
+def _successor(visit: Visit, key: str, token: str) -> HTMLResponse:
+    """The card of the proposal that waits in place of the one that was acted on."""
+    visit.workspace.refresh(key)
+    return _card(visit, f"{key}-{token}")
 
 
 @router.post("/proposals/{proposal_id}/decide")
@@ -104,8 +104,12 @@ def decide(
     key, token = split_id(proposal_id)
     root, wording = visit.repo(key).root, text if edited else None
     try:
+        is_own_wording = (
+            edited and action == "accept" and is_reworded(find_proposal(visit.workspace, proposal_id), text)
+        )
+        if is_own_wording and not visit.decides_alone(key):
+            return _successor(visit, key, proposals.propose_wording(root, token, text, revision, visit.actor(root)))
         decision = Decision(token, STATUS_OF_ACTION[action], wording, reason, revision, keep_both)
-        check_wording(visit, proposal_id, decision)
         visit.wrote(*deciding.decide({root: [decision]}, visit.actor(root)))
     except ArchivistError as error:
         return _card(visit, proposal_id, error, wording)
@@ -149,9 +153,9 @@ def choose_aim(visit: Visiting, proposal_id: str) -> HTMLResponse:
 @needs(Need.REVIEW)
 def aim(visit: Visiting, proposal_id: str, at: Annotated[str, Form(pattern=r"^(new|\d{1,9}:\w+)$")]) -> HTMLResponse:
     key, token = split_id(proposal_id)
-    line, _, mark = at.partition(":")
+    root, (line, _, mark) = visit.repo(key).root, at.partition(":")
     try:
-        proposals.reaim(visit.repo(key).root, token, int(line) if mark else None, mark)
+        token = proposals.reaim(root, token, int(line) if mark else None, mark, visit.actor(root))
     except ArchivistError as error:
         return _card(visit, proposal_id, error)
-    return _card(visit, proposal_id)
+    return _successor(visit, key, token)

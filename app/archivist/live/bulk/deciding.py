@@ -23,7 +23,7 @@ from archivist.review.aim import revision_of
 from archivist.review.decisions import Decision, edits_for
 from archivist.review.draft import Draft, Kind
 from archivist.review.plan import Edit, Reader, plan_edits
-from archivist.review.policy import barred_reviewers
+from archivist.review.policy import is_sole_proposer, needs_second_reviewer
 from archivist.review.queue import Proposal
 from archivist.review.safety import require_no_loss
 from archivist.store.changes import Actor, Status
@@ -87,7 +87,7 @@ def _why_skip_proposal(ledger: Ledger, read: Reader, proposal: Proposal, decisio
     if decision.status is Status.ACCEPTED:
         if proposal.superseded_by:
             return deciding.SUPERSEDED
-        if actor.name in barred_reviewers(ledger, proposal):
+        if is_sole_proposer(ledger, proposal, actor) and needs_second_reviewer(ledger.root):
             return "you proposed it, so another reviewer must accept it"
         if decision.revision != revision_of(read, proposal.draft):
             return "it has changed since you chose it"

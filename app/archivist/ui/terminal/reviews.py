@@ -51,21 +51,20 @@ def _print_review(review: Review) -> None:
         return
     label, colour = ("MOVE", "magenta") if draft.is_move else (draft.kind, _KIND_COLOURS.get(draft.kind, "cyan"))
     kind = styled(f"{proposal.number}. {label}", colour, bold=True)
-    is_records = draft.kind is Kind.RECORDS
-    cost = f"(about {review.preview.tokens:+,} tokens)" if review.preview.diffs and not is_records else ""
+    cost = f"(about {review.preview.tokens:+,} tokens)" if review.preview.diffs and not draft.is_bundle else ""
     write("  ".join(filter(None, (kind, styled(_place(review)), styled(cost, dim=True)))))
-    if draft.kind is Kind.CONFLICT or not (review.preview.diffs or is_records):
+    if draft.kind is Kind.CONFLICT or not (review.preview.diffs or draft.is_bundle):
         _print_texts(draft)
     if draft.kind is Kind.CONFLICT and review.preview.diffs:
         say(f"{INDENT}Replacing it would give:")
-    if draft.is_move or is_records or len(review.preview.diffs) > 1:
+    if draft.is_move or draft.is_bundle or len(review.preview.diffs) > 1:
         print_diffs(review.preview.diffs)
     elif review.preview.diffs:
         print_hunks(review.preview.diffs[0])
     if draft.reason and draft.kind is not Kind.UNREADABLE:
         _note("Reason", draft.reason)
     if draft.evidence:
-        _note("Under review" if is_records else "Evidence", draft.evidence)
+        _note("Under review" if draft.is_bundle else "Evidence", draft.evidence)
     _print_state(review)
 
 
@@ -93,7 +92,7 @@ def _print_rearrangement(review: Review) -> None:
 
 def _place(review: Review) -> str:
     draft = review.proposal.draft
-    if draft.kind is Kind.RECORDS:
+    if draft.is_bundle:
         return draft.new
     is_new = any(diff.created for diff in review.preview.diffs)
     place = " > ".join(filter(None, (draft.path + (" (new file)" if is_new else ""), draft.section)))

@@ -7,6 +7,8 @@ from starlette.exceptions import HTTPException
 
 from archivist.base import errors
 from archivist.compare.display import shown
+from archivist.review.queue import repo_key
+from archivist.review.requests import ProposedInsteadError
 from archivist.ui.web.local_login import PARAMETER
 from archivist.ui.web.templating import short_path, url
 from archivist.ui.web.visit import Visit
@@ -35,6 +37,11 @@ def install_handlers(app: FastAPI) -> None:
     @app.exception_handler(errors.ArchivistError)
     def expected(request: Request, error: errors.ArchivistError) -> Response:
         return _answer(request, status_of(error), error.code, error.message, error.remedy)
+
+    @app.exception_handler(ProposedInsteadError)
+    def proposed(request: Request, error: ProposedInsteadError) -> Response:
+        Visit(request).workspace.refresh(repo_key(error.root))
+        return _answer(request, 202, error.code, error.message, error.remedy)
 
     @app.exception_handler(OSError)
     def machine(request: Request, error: OSError) -> Response:

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse
 
-from archivist.base.config import load_settings
 from archivist.base.errors import ArchivistError
 from archivist.inbox import proposals
 from archivist.live.listing import only
@@ -24,7 +23,7 @@ from archivist.review.decisions import VIA_AUDIT
 from archivist.review.draft import Draft, Item
 from archivist.review.local import local_actor
 from archivist.review.plan import Edit, Reader, plan_edits
-from archivist.review.policy import Member, refuse_personal
+from archivist.review.policy import Member, needs_second_reviewer, refuse_personal
 from archivist.review.queue import repo_key
 from archivist.review.session import Outcome
 from archivist.store.changes import Actor, Channel
@@ -137,6 +136,7 @@ class Visit:
         return (
             self.principal.role_in(key),
             self.workspace.read_only,
+            self.decides_alone(key),
             state.name,
             state.scanned,
             state.files,
@@ -145,11 +145,11 @@ class Visit:
 
     def decides_alone(self, key: str) -> bool:
         """Whether their own edits and fixes are written at once, or become proposals."""
-        if not self.is_shared or not self.may_review(key):
-            return self.may_review(key)
-        with suppress(ArchivistError):
-            return not load_settings(self.repo(key).root).require_second_reviewer
-        return False
+        return self.may_review(key) and not (self.is_shared and self._needs_second_reviewer(self.repo(key).root))
+
+    @cached_property
+    def _needs_second_reviewer(self) -> Callable[[Path], bool]:
+        return cache(needs_second_reviewer)  # Each card of a page asks.
 
     def propose(self, key: str, drafts: Sequence[Draft], reason: str = "", *, as_fix: bool = False) -> None:
         root, name = self.repo(key).root, self.principal.name

@@ -30,10 +30,6 @@ def test_a_reworded_accept_is_refused_where_a_second_reviewer_is_required(make_r
     assert "propose your wording instead" in answer.json()["error"]["remedy"]
 
     client, url = sign_in(client, "reviewer"), f"/proposals/{proposal.id}/decide"
-    card = client.post(url, data={**decision, "edited": "true"})
-    assert card.status_code == 403
-    assert "propose your wording instead" in card.text
-    assert "Format with ruff</textarea>" in card.text
     assert read(root) == RULES
     assert client.post(url, data={**decision, "edited": "true", "text": "Format with black"}).status_code == 200
     assert read(root) == RULES + "- Format with black\n"

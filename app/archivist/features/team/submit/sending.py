@@ -39,7 +39,7 @@ def why_kept(proposal: Proposal) -> str:
     draft = proposal.draft
     if draft.kind is Kind.UNREADABLE:
         return "its line cannot be read"
-    if draft.kind is Kind.RECORDS:
+    if draft.is_bundle:
         return "it changes whole records"
     if draft.is_rearrangement:
         return "it moves whole sections, as they are in this checkout"
