@@ -8,8 +8,9 @@ import pytest
 from archivist.base.errors import ArchivistError, BadInputError, NotFoundError, RefusedError, WriteError
 from archivist.compare.secrets import find_secrets, mask
 from archivist.features.team.accounts import invitations, oidc, open_accounts, passwords, people, sessions, tokens
-from archivist.features.team.accounts.database import DAY
+from archivist.features.team.accounts.database import ACCOUNTS_FILE, DAY, MIGRATIONS, digest, now
 from archivist.features.team.accounts.throttle import PER_ADDRESS, PER_NAME, WINDOW, Throttle, ThrottledError
+from archivist.store.schema import migrate
 from archivist.ui.web.roles import Role
 from tests.team_support import PASSWORD, add_person
 
@@ -50,6 +51,18 @@ def test_a_newer_or_damaged_file_is_refused_untouched(store):
         with pytest.raises(error, match=r"accounts\.sqlite3"):
             open_accounts(store.path.parent)
         assert store.path.read_bytes() == data
+
+
+def test_a_link_of_the_first_format_outlives_the_upgrade(home):
+    (home / "archivist").mkdir()
+    with closing(sqlite3.connect(home / "archivist" / ACCOUNTS_FILE, isolation_level=None)) as db:
+        migrate(db, "", MIGRATIONS[:1])
+        db.execute("INSERT INTO people (name, email, created_at) VALUES ('late', '', 0)")
+        db.execute("INSERT INTO invitations VALUES (?, 'late', NULL, ?)", (digest("link"), now() + DAY))
+    store = open_accounts(home / "archivist").store
+    assert invitations.look_up(store, "link").person.name == "late"
+    with store.reading() as db:
+        assert [row["made_by"] for row in db.execute("SELECT made_by FROM invitations")] == [None]
 
 
 def test_password_rules():

@@ -75,7 +75,12 @@ CREATE TABLE tokens (
 )
 """
 
-MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = """
+-- The admin who made a link. NULL for the server's own, and for one that is older than this column.
+ALTER TABLE invitations ADD made_by TEXT COLLATE NOCASE REFERENCES people
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)
 
 
 def now() -> int:

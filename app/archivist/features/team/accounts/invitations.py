@@ -96,7 +96,8 @@ def _make_admin(db: sqlite3.Connection, name: str, email: str) -> None:
 def _issue(db: sqlite3.Connection, name: str | None, lifetime: int, recovery: str | None = None) -> str:
     secret = secrets.token_urlsafe(32)
     db.execute("DELETE FROM invitations WHERE person = ? OR expires_at <= ?", (name, now()))
-    db.execute("INSERT INTO invitations VALUES (?, ?, ?, ?)", (digest(secret), name, recovery, now() + lifetime))
+    row = (digest(secret), name, recovery, now() + lifetime)
+    db.execute("INSERT INTO invitations (digest, person, recovery, expires_at) VALUES (?, ?, ?, ?)", row)
     return secret
 
 
