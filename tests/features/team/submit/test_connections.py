@@ -10,6 +10,7 @@ PRIVATE = "[ADD] Workflow -> The client deal closes in March"
 def connected(team, laptop, cli, monkeypatch):
     """The laptop, with a saved server in place of the environment's."""
     cli("submit", "--save")
+    team.heard.clear()
     monkeypatch.delenv("ARCHIVIST_SERVER")
     monkeypatch.delenv("ARCHIVIST_TOKEN")
     return laptop
@@ -51,9 +52,9 @@ def test_a_new_token_keeps_the_connections(team, connected, own, cli):
 @pytest.mark.parametrize("ending", ["disconnect", "forget", "other server"])
 def test_once_a_connection_has_ended_a_repo_that_used_to_send_says_so(team, connected, cli, tmp_path, ending):
     cli("propose", input="[ADD] Tooling -> Format with black")
-    team.heard.clear()
     cli("submit", *([f"--{ending}"] if " " not in ending else ["--server", f"{team.url}/other", "--save"]), input="")
     if ending != "disconnect":
         cli("--repo", tmp_path, "submit", "--server", team.url, "--save", input=team.token("proposer", "proposer"))
+    team.heard.clear()
     assert "submit --connect" in cli("propose", input=PRIVATE).stderr
     assert team.heard == []

@@ -7,15 +7,18 @@ from pathlib import Path
 import pytest
 
 from archivist.base.errors import BadInputError, RefusedError
-from archivist.features.team.submit.destination import Destination, find_destination, is_configured, save
+from archivist.features.team.submit.destination import Destination, find_destination, is_configured, load, save
 
 SERVER, TOKEN = "https://archivist.example.com", "not-a-real-token-0123"
 
 
-def test_a_saved_token_is_private_and_goes_only_to_its_server(cli, home, monkeypatch):
-    assert TOKEN not in cli("submit", "--server", f"{SERVER}/", "--save", input=f"{TOKEN}\n").output
-    assert find_destination() == Destination(SERVER, TOKEN)
-    assert TOKEN not in repr(find_destination())
+def test_a_saved_token_is_private_and_goes_only_to_its_server(team, laptop, cli, home, monkeypatch):
+    token = os.environ["ARCHIVIST_TOKEN"]
+    monkeypatch.delenv("ARCHIVIST_TOKEN")
+    monkeypatch.delenv("ARCHIVIST_SERVER")
+    assert token not in cli("submit", "--server", f"{team.url}/", "--save", input=f"{token}\n").output
+    assert find_destination() == Destination(team.url, token, repos=("example.com/team/app",))
+    assert token not in repr(find_destination())
     assert find_destination("https://other.example.com").token == ""
     monkeypatch.setenv("ARCHIVIST_SERVER", "https://other.example.com")
     assert find_destination().token == ""
@@ -28,6 +31,17 @@ def test_a_saved_token_is_private_and_goes_only_to_its_server(cli, home, monkeyp
             find_destination()
     cli("submit", "--forget")
     assert not is_configured()
+
+
+def test_a_token_is_saved_unless_the_server_refuses_it(team, laptop, cli):
+    assert "Nothing was saved" in cli("submit", "--save", env={"ARCHIVIST_TOKEN": TOKEN}, status=1).stderr
+    cli("submit", "--save", "--server", f"{team.url}/elsewhere", status=1)
+    team.fault = 200
+    assert "not as an Archivist server" in cli("submit", "--save", status=1).stderr
+    assert load() is None
+    team.fault = 503
+    assert "could not be checked" in cli("submit", "--save").stderr
+    assert load().url == team.url
 
 
 def test_the_first_format_opens_whole_with_no_repo_connected(home):

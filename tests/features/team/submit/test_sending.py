@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,6 +10,7 @@ from archivist.features.agents.mcp.server import build_server
 from archivist.inbox import proposals
 from archivist.review.draft import Draft, Item, Kind
 from tests.features.agents.mcp_client import ADD, call, talk
+from tests.features.team.submit.support import REMOTE
 from tests.support import RULES, git, read, track_ledger, write, write_patch
 
 TWO = "[ADD] Tooling -> Format with black\n[DEL] Tooling: Build with make <- No Makefile\n"
@@ -85,6 +88,36 @@ def test_a_refusal_names_its_cause_and_loses_nothing(team, laptop, cli):
     git(laptop, "remote", "add", "upstream", "git@example.com:team/app.git")
     cli("submit")
     assert (pending_here(cli), len(team.pending())) == ([], 2)
+
+
+def test_a_mistyped_repo_fails_only_its_own_command(team, laptop, cli):
+    assert "submit --batch" in cli("submit", "--to", "example.com/team/apq", input=TWO, status=1).stderr
+    batch = pending_here(cli)[0]["batch"]
+    assert cli("submit", input="[ADD] Workflow -> Squash on merge").stderr == ""
+    assert len(team.pending()) == 1
+    cli("submit", "--batch", batch)
+    assert len(team.pending()) == 3
+
+    cli("submit", "--to", "example.com/team/apq", input="[ADD] Tooling -> Type with mypy", status=1)
+    cli("submit")
+    assert (pending_here(cli), len(team.pending())) == ([], 4)
+
+
+def test_an_earlier_refusal_is_told_but_does_not_fail_a_batch_that_arrives(team, laptop, cli):
+    git(laptop, "remote", "remove", "origin")
+    cli("submit", input=TWO, status=1)
+    assert "no git remote" in cli("submit", "--to", REMOTE, input="[ADD] Workflow -> Squash on merge").stderr
+    assert len(team.pending()) == 1
+
+
+def test_the_status_says_how_to_send_again_what_a_restore_has_lost(team, laptop, cli):
+    cli("submit", input=TWO)
+    for state in (team.root / ".git/archivist", team.root / ".archivist"):
+        shutil.rmtree(state, ignore_errors=True)
+    advice = re.search(r"`archivist (submit --batch \w+)`", cli("submit", "--status", status=1).stderr)[1]
+    cli(*advice.split())
+    assert len(team.pending()) == 2
+    assert "pending" in cli("submit", "--status").stdout
 
 
 def test_local_personal_and_unreadable_items_stay_and_secrets_are_masked(team, laptop, cli):

@@ -24,6 +24,7 @@ _REFUSALS: dict[int, type[errors.ArchivistError]] = {
     413: errors.LimitError,
     422: MalformedError,
 }
+_NOT_ARCHIVIST = "{} answered, but not as an Archivist server does."
 _ITEM_FIELDS = {"id": str, "number": int, "kind": str, "path": str, "status": str}
 
 
@@ -32,7 +33,7 @@ def post_batch(destination: Destination, body: Json) -> Json:
     if len(content) > limits.REQUEST_BYTES:
         limit = limits.REQUEST_BYTES // limits.MIB
         raise errors.LimitError(f"The batch is over the limit of {limit} MiB.", "Send it in parts.")
-    batch = _ask(destination, "POST", "", content)
+    batch = _ask_for_batch(destination, "POST", "batches", content)
     # The local copy is closed on the strength of this answer.
     if sorted(item["number"] for item in batch["items"]) != sorted(item["number"] for item in body["proposals"]):
         raise UnreachableError(f"{destination.url} did not confirm every proposal.")
@@ -40,11 +41,23 @@ def post_batch(destination: Destination, body: Json) -> Json:
 
 
 def get_batch(destination: Destination, batch_id: str) -> Json:
-    return _ask(destination, "GET", f"/{quote(batch_id, safe='')}")
+    return _ask_for_batch(destination, "GET", f"batches/{quote(batch_id, safe='')}")
 
 
-def _ask(destination: Destination, method: str, path: str, content: bytes | None = None) -> Json:
-    status, answer = _exchange(destination, method, f"{destination.url}/api/v1/batches{path}", content)
+def check_token(destination: Destination) -> None:
+    """Raises unless the server is Archivist and knows the token."""
+    if not _has(_ask(destination, "GET", "proposals?limit=1"), {"items": list}):
+        raise errors.RefusedError(_NOT_ARCHIVIST.format(destination.url), "Check the address.")
+
+
+def _ask_for_batch(destination: Destination, method: str, path: str, content: bytes | None = None) -> Json:
+    if not _is_batch(answer := _ask(destination, method, path, content)):
+        raise UnreachableError(_NOT_ARCHIVIST.format(destination.url))
+    return dict(answer)
+
+
+def _ask(destination: Destination, method: str, path: str, content: bytes | None = None) -> Any:
+    status, answer = _exchange(destination, method, f"{destination.url}/api/v1/{path}", content)
     if status >= 500 or status in (408, 429):
         raise UnreachableError(f"{destination.url} answered {status}. {_explanation(answer)[0]}".strip())
     if 300 <= status < 400:
@@ -59,9 +72,7 @@ def _ask(destination: Destination, method: str, path: str, content: bytes | None
             remedy = f"Make one at {destination.url}/account, and set {TOKEN_VARIABLE} or save it with `submit --save`."
         kind = _REFUSALS.get(status, errors.RefusedError)
         raise kind(f"{destination.url} refused ({status}). {message or 'It may not be an Archivist server.'}", remedy)
-    if not _is_batch(answer):
-        raise UnreachableError(f"{destination.url} answered, but not as an Archivist server does.")
-    return dict(answer)
+    return answer
 
 
 def _exchange(destination: Destination, method: str, url: str, content: bytes | None) -> tuple[int, Any]:

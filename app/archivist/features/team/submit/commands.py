@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from archivist.base.errors import BadInputError
-from archivist.features.team.submit import destination, sending
+from archivist.base.errors import ArchivistError, BadInputError
+from archivist.features.team.submit import client, destination, sending
 from archivist.features.team.submit import destination as connections
 from archivist.features.team.submit.deliveries import print_how_to_follow, print_outcome, print_sent, trouble
 from archivist.features.team.submit.outbox import State, read_outbox
@@ -108,6 +108,9 @@ def submit(
         batch = batch if batch is not None else _new_batch(root, source, origin) or _current_batch(root, locate().url)
         deliveries = sending.send(root, locate, batch, to)
         _print_sending(root, batch, deliveries, as_json)
+        if any(each.parcel.batch == batch and not each.error for each in deliveries):
+            # An earlier batch that is refused for a reason of its own has been told of, and does not fail this one.
+            deliveries = [each for each in deliveries if each.parcel.state is not State.REFUSED]
     if errors := [delivery.error for delivery in deliveries if delivery.error]:
         raise click.exceptions.Exit(TRY_AGAIN if all(isinstance(error, UnreachableError) for error in errors) else 1)
 
@@ -179,11 +182,22 @@ def _print_status(deliveries: Sequence[sending.Delivery], as_json: bool) -> None
 def _save(chosen: destination.Destination, as_json: bool) -> None:
     chosen = replace(chosen, token=chosen.token or _ask_for_token())
     chosen.check_token_can_travel()
+    if chosen.token:
+        _check_token(chosen)
     if remote := connections.main_remote(current_repo()):
         chosen = connections.with_repo(chosen, remote)
     path = destination.save(chosen)
     what = f"{chosen.url} and its token" if chosen.token else f"{chosen.url}, with no token,"
     _print_saved(f"Saved {what} in {path}.", chosen, path, as_json)
+
+
+def _check_token(chosen: destination.Destination) -> None:
+    try:
+        client.check_token(chosen)
+    except UnreachableError as error:
+        warn(f"The token could not be checked. {error.message}")
+    except ArchivistError as error:
+        raise type(error)(f"{error.message} Nothing was saved.", error.remedy) from None
 
 
 def _connect(is_wanted: bool, as_json: bool) -> None:

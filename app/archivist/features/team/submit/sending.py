@@ -7,7 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from archivist.base.errors import ArchivistError, BadInputError, LimitError, NotFoundError
+from archivist.base.errors import (
+    ArchivistError,
+    BadInputError,
+    LimitError,
+    NotAllowedError,
+    NotFoundError,
+    OutdatedError,
+)
 from archivist.base.json_types import Json
 from archivist.features.team.submit import client
 from archivist.features.team.submit.destination import Destination
@@ -152,10 +159,19 @@ def follow_up(root: Path, locate: Callable[[], Destination], batch: str | None =
         else:
             try:
                 deliveries.append(Delivery(parcel, client.get_batch(destination, parcel.id)["items"]))
+            except NotFoundError as error:
+                deliveries.append(Delivery(parcel, error=_lost(parcel) if parcel.tokens else error))
             except ArchivistError as error:
                 silence = error if isinstance(error, NoAnswerError) else None
                 deliveries.append(Delivery(parcel, error=error))
     return deliveries
+
+
+def _lost(parcel: Parcel) -> NotFoundError:
+    return NotFoundError(
+        "The server does not have it, as after a restore from a backup, or you may no longer view its repo.",
+        f"To send it again, run `archivist submit --batch {parcel.batch}`.",
+    )
 
 
 def delivery_json(delivery: Delivery) -> Json:
@@ -220,13 +236,18 @@ def _post(root: Path, destination: Destination, parcel: Parcel, drafts: dict[int
 
 def _failed(root: Path, parcel: Parcel, error: ArchivistError) -> Delivery:
     state = State.WAITING if isinstance(error, UnreachableError) else State.REFUSED
+    # The same name would only be refused again, and to fall back on the remotes could send it to another repo.
+    is_misaddressed = bool(parcel.to) and isinstance(error, NotFoundError | NotAllowedError | OutdatedError)
+    if is_misaddressed:
+        again = f"To send it, run `archivist submit --batch {parcel.batch}`, with --to if it needs one."
+        error = type(error)(str(error), again)
     with editing_outbox(root) as (_, parcels):
         current = parcels.get(parcel.batch, parcel)
         if current.state is State.SENT:  # Earlier, or just now by another command.
             current = replace(current, retry=False)
         else:
             # A token or a role can be put right, but the same content would only be refused again.
-            is_hopeless = isinstance(error, LimitError | MalformedError)
+            is_hopeless = is_misaddressed or isinstance(error, LimitError | MalformedError)
             current = replace(current, state=state, problem=str(error), retry=not is_hopeless)
-        parcels[parcel.batch] = current
+        parcels[parcel.batch] = current = replace(current, to="") if is_misaddressed else current
     return Delivery(current, error=error)
