@@ -10,6 +10,7 @@ import { markSkipped } from "./toasts.js";
 const SILENCE_MS = 25_000; // The server pings every 10 seconds.
 
 const offline = document.getElementById("offline");
+const signedOut = document.getElementById("signed-out"); // Only a team's server has it.
 const sources = new WeakMap(); // Each live element's markup as the server sent it.
 let stream, watchdog, pointer;
 let running = false;
@@ -47,7 +48,7 @@ export function resumeAfterRequest() {
   refresh();
 }
 
-export const showOffline = () => (offline.hidden = false);
+export const showOffline = () => (offline.hidden = signedOut?.hidden === false);
 
 async function fetchAndMerge() {
   const shown = [...document.querySelectorAll('[data-live-list="append"] > :not([data-done], .cause, .culprit)')];
@@ -175,6 +176,7 @@ function connect() {
   stream = new EventSource("/events");
   const heard = () => {
     offline.hidden = true;
+    if (signedOut) signedOut.hidden = true;
     clearTimeout(watchdog);
     watchdog = setTimeout(() => lost(0), SILENCE_MS);
   };
@@ -184,7 +186,18 @@ function connect() {
     document.body.dataset.connected = "";
     refresh();
   });
-  stream.addEventListener("error", () => lost(1500));
+  stream.addEventListener("error", () => {
+    if (signedOut && stream.readyState === EventSource.CLOSED) askWhyRefused();
+    lost(1500);
+  });
+}
+
+// A stream does not tell the status with which it was refused.
+async function askWhyRefused() {
+  const response = await fetch("/events").catch(() => null);
+  response?.body?.cancel();
+  signedOut.hidden = response?.status !== 401;
+  if (!signedOut.hidden) offline.hidden = true;
 }
 
 function lost(delay) {

@@ -14,6 +14,7 @@ from tests.browser.steps import (
     scrolls_sideways,
 )
 from tests.oidc import providing, settings_for
+from tests.support import write
 from tests.team_support import PASSWORD, add_person
 
 
@@ -77,3 +78,31 @@ def test_the_content_policy_and_cookies_allow_a_provider_on_another_site(page, s
         page.get_by_label("Subject").fill("newcomer")
         press(page, "Allow")
         expect(page.get_by_text("Ask an admin to give newcomer a role.")).to_be_visible()
+
+
+def test_disabling_asks_first_and_the_open_page_says_so(page, browser, serve, make_repo):
+    for name in ("admin", "leaver"):
+        add_person(os.environ["ARCHIVIST_HOME"], name, admin=True)
+    root = make_repo({"AGENTS.md": "- Be brief.\n"})
+    server = serve("--auth", root)
+    with browser.new_context() as context:
+        theirs = context.new_page()
+        for tab, name in ((page, "admin"), (theirs, "leaver")):
+            tab.goto(f"{server.url}/login")
+            tab.get_by_label("Name").fill(name)
+            tab.get_by_label("Password").fill(PASSWORD)
+            with leaving(tab):
+                press(tab, "Sign in")
+        page.goto(f"{server.url}/people/leaver")
+        asked = []
+        page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+        page.get_by_role("button", name="Disable").click()
+        page.reload()
+        assert "links that they made" in asked[0]
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Disable").click()
+        expect(page.get_by_role("button", name="Enable")).to_be_visible()
+        write(root, {"AGENTS.md": "- Be bold.\n"})  # Or the stream would end only at its next ping.
+        expect(theirs.get_by_text("You are signed out")).to_be_visible(timeout=30_000)
+        expect(theirs.locator("#offline")).to_be_hidden()
+        check(theirs)

@@ -175,3 +175,17 @@ def test_without_a_login_none_of_this_exists(make_site):
     routes = [route for module in (login_pages, account_page, people_routes) for route in module.router.routes]
     assert {site.client().request(*route.methods, route.path).status_code for route in routes} == {404}
     assert not list(site.home.glob("accounts*"))
+
+
+@pytest.mark.parametrize(("switch", "on"), [("disabled", True), ("admin", False)])
+def test_an_admins_links_end_with_their_office(site, switch, on):
+    stays, leaves = (site.person(name, admin=True) for name in ("stays", "leaves"))
+    kept = site.secret_in(stays.post("/people", data={"name": "colleague"}))
+    ended = [
+        site.secret_in(leaves.post("/people", data={"name": "spare", "role": "admin"})),
+        site.secret_in(leaves.post("/people/stays/link")),
+    ]
+    assert [stays.get("/people").text.count(f"link made by {name}") for name in ("stays", "leaves")] == [1, 2]
+    stays.post(f"/people/leaves/{switch}", data={"on": on})
+    stays.post(f"/people/leaves/{switch}", data={"on": not on})
+    assert [site.client().get(link).status_code for link in (kept, *ended)] == [200, 404, 404]

@@ -5,7 +5,14 @@ from contextlib import closing, suppress
 
 import pytest
 
-from archivist.base.errors import ArchivistError, BadInputError, NotFoundError, RefusedError, WriteError
+from archivist.base.errors import (
+    ArchivistError,
+    BadInputError,
+    NotAllowedError,
+    NotFoundError,
+    RefusedError,
+    WriteError,
+)
 from archivist.compare.secrets import find_secrets, mask
 from archivist.features.team.accounts import invitations, oidc, open_accounts, passwords, people, sessions, tokens
 from archivist.features.team.accounts.database import ACCOUNTS_FILE, DAY, MIGRATIONS, digest, now
@@ -63,6 +70,13 @@ def test_a_link_of_the_first_format_outlives_the_upgrade(home):
     assert invitations.look_up(store, "link").person.name == "late"
     with store.reading() as db:
         assert [row["made_by"] for row in db.execute("SELECT made_by FROM invitations")] == [None]
+    for name in ("stays", "leaves"):
+        add_person(store.path.parent, name, admin=True)
+    people.set_disabled(store, "leaves", True)
+    with pytest.raises(NotFoundError):
+        invitations.look_up(store, "link")
+    with pytest.raises(NotAllowedError):
+        invitations.renew(store, "late", by="leaves")
 
 
 def test_password_rules():

@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from dataclasses import dataclass
 
-from archivist.base.errors import NotFoundError, RefusedError
+from archivist.base.errors import NotAllowedError, NotFoundError, RefusedError
 from archivist.features.team.accounts import passwords, people, sessions
 from archivist.features.team.accounts.database import DAY, Database, digest, now
 from archivist.ui.web.roles import EVERY_REPO, Role
@@ -23,16 +23,24 @@ def link_to(base_url: str, secret: str) -> str:
     return f"{base_url.rstrip('/')}/invitations/{secret}"
 
 
-def invite(store: Database, name: str, email: str = "", role: Role = Role.NONE, repo: str = EVERY_REPO) -> str:
+def invite(
+    store: Database,
+    name: str,
+    email: str = "",
+    role: Role = Role.NONE,
+    repo: str = EVERY_REPO,
+    *,
+    by: str | None = None,
+) -> str:
     """Makes the account at once, so that roles can be set before its owner arrives."""
     with store.writing() as db:
         people.add(db, name, email, is_admin=role is Role.ADMIN)
         if role is not Role.ADMIN:
             people.grant(db, name, repo, role)
-        return _issue(db, name, INVITATION_LIFETIME)
+        return _issue(db, name, INVITATION_LIFETIME, by)
 
 
-def renew(store: Database, name: str) -> str:
+def renew(store: Database, name: str, *, by: str | None = None) -> str:
     """Replaces any earlier link. The present password holds until this one is used."""
     with store.writing() as db:
         person = people.existing(db, name)
@@ -40,7 +48,7 @@ def renew(store: Database, name: str) -> str:
             raise RefusedError(f"{person.name} is disabled.", "Enable the account first.")
         if person.issuer:
             raise RefusedError(f"{person.name} signs in through a provider, and has no password here.")
-        return _issue(db, person.name, RESET_LIFETIME if person.has_password else INVITATION_LIFETIME)
+        return _issue(db, person.name, RESET_LIFETIME if person.has_password else INVITATION_LIFETIME, by)
 
 
 def withdraw(store: Database, name: str) -> None:
@@ -56,7 +64,7 @@ def for_an_admin(store: Database, request: str = "") -> str | None:
         is_spent = db.execute("SELECT 1 FROM recoveries WHERE digest = ?", (recovery,)).fetchone()
         if people.admins(db) and (recovery is None or is_spent):
             return None
-        return _issue(db, None, RESET_LIFETIME, recovery)
+        return _issue(db, None, RESET_LIFETIME, recovery=recovery)
 
 
 def look_up(store: Database, secret: str) -> Invitation:
@@ -93,11 +101,15 @@ def _make_admin(db: sqlite3.Connection, name: str, email: str) -> None:
     )
 
 
-def _issue(db: sqlite3.Connection, name: str | None, lifetime: int, recovery: str | None = None) -> str:
+def _issue(
+    db: sqlite3.Connection, name: str | None, lifetime: int, by: str | None = None, recovery: str | None = None
+) -> str:
+    if by is not None and by not in people.admins(db):  # They were disabled while their request was under way.
+        raise NotAllowedError("Only an admin may do this.")
     secret = secrets.token_urlsafe(32)
     db.execute("DELETE FROM invitations WHERE person = ? OR expires_at <= ?", (name, now()))
-    row = (digest(secret), name, recovery, now() + lifetime)
-    db.execute("INSERT INTO invitations (digest, person, recovery, expires_at) VALUES (?, ?, ?, ?)", row)
+    row = (digest(secret), name, recovery, now() + lifetime, by)
+    db.execute("INSERT INTO invitations (digest, person, recovery, expires_at, made_by) VALUES (?, ?, ?, ?, ?)", row)
     return secret
 
 
@@ -106,7 +118,7 @@ def _valid(db: sqlite3.Connection, secret: str) -> Invitation:
     row = db.execute(query, (digest(secret), now())).fetchone()
     if row is None or (row["person"] is None and row["recovery"] is None and people.admins(db)):
         raise NotFoundError(
-            "This link has been used, has expired, or was replaced.",
+            "This link has been used, has expired, or was replaced or withdrawn.",
             "Ask an admin for a new one. If there is no admin yet, restart the server and look in its log.",
         )
     return Invitation(row["person"] and people.existing(db, row["person"]), row["recovery"])

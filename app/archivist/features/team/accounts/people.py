@@ -20,7 +20,8 @@ _PEOPLE = f"""
 SELECT *, {GRANTS},
     (SELECT issuer FROM identities WHERE person = name) AS issuer,
     (SELECT subject FROM identities WHERE person = name) AS subject,
-    (SELECT max(expires_at) FROM invitations WHERE person = name AND expires_at > :now) AS invited_until
+    (SELECT max(expires_at) FROM invitations WHERE person = name AND expires_at > :now) AS invited_until,
+    (SELECT made_by FROM invitations WHERE person = name AND expires_at > :now) AS invited_by
 FROM people WHERE :name IS NULL OR name = :name ORDER BY name
 """
 
@@ -36,6 +37,7 @@ class Person:
     issuer: str | None  # With `subject`, for someone who signs in through a provider.
     subject: str | None
     invited_until: int | None
+    invited_by: str | None  # Who made that link, if it is known.
 
     @property
     def can_sign_in(self) -> bool:
@@ -70,6 +72,7 @@ def set_admin(store: Database, name: str, is_admin: bool) -> None:
     with store.writing() as db:
         if not is_admin:
             _keep_an_admin(db, name)
+            _end_links_made_by(db, name)
         db.execute("UPDATE people SET is_admin = ? WHERE name = ?", (is_admin, existing(db, name).name))
 
 
@@ -78,6 +81,7 @@ def set_disabled(store: Database, name: str, is_disabled: bool) -> None:
     with store.writing() as db:
         if is_disabled:
             _keep_an_admin(db, name)
+            _end_links_made_by(db, name)
             for table in ("sessions", "tokens", "invitations"):
                 db.execute(f"DELETE FROM {table} WHERE person = ?", (name,))
         db.execute("UPDATE people SET is_disabled = ? WHERE name = ?", (is_disabled, existing(db, name).name))
@@ -145,6 +149,12 @@ def _keep_an_admin(db: sqlite3.Connection, name: str) -> None:
         raise RefusedError(f"{own} is the last admin who can sign in.", "Make someone else an admin first.")
 
 
+def _end_links_made_by(db: sqlite3.Connection, name: str) -> None:
+    """Whoever made a link may have kept it. One whose maker is not known may be any admin's."""
+    if existing(db, name).is_admin:
+        db.execute("DELETE FROM invitations WHERE made_by = ? OR (made_by IS NULL AND person IS NOT NULL)", (name,))
+
+
 def _people(db: sqlite3.Connection, name: str | None = None) -> list[Person]:
     return [
         Person(
@@ -157,6 +167,7 @@ def _people(db: sqlite3.Connection, name: str | None = None) -> list[Person]:
             row["issuer"],
             row["subject"],
             row["invited_until"],
+            row["invited_by"],
         )
         for row in db.execute(_PEOPLE, {"name": name, "now": now()})
     ]

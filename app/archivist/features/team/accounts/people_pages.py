@@ -37,7 +37,7 @@ def invite(
     name, wanted = name.strip(), people.role_named(role)
     if wanted is Role.ADMIN and repo != EVERY_REPO:
         raise BadInputError("An admin cannot be limited to one repo.", "Choose every repo, or another role.")
-    secret = invitations.invite(accounts.store, name, email, wanted, _listed(visit, repo))
+    secret = invitations.invite(accounts.store, name, email, wanted, _listed(visit, repo), by=visit.principal.name)
     return _everyone(visit, name, invitations.link_to(base_url(visit.request), secret))
 
 
@@ -84,7 +84,7 @@ def set_disabled(visit: Visiting, accounts: TheAccounts, name: str, on: Switch) 
 @router.post("/people/{name}/link")
 @needs(Need.ADMIN)
 def renew_link(visit: Visiting, accounts: TheAccounts, name: str) -> Response:
-    secret = invitations.renew(accounts.store, name)
+    secret = invitations.renew(accounts.store, name, by=visit.principal.name)
     return _person(visit, name, link=invitations.link_to(base_url(visit.request), secret))
 
 
