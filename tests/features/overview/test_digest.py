@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from starlette.testclient import TestClient
 
 from archivist.base.errors import BadInputError, UnreadableError
-from archivist.features.overview.digest import posting, settings, webhook
+from archivist.features.overview.digest import posting, serving, settings, webhook
 from archivist.features.overview.digest.markup import Message, Section, as_markdown, as_payload, code
 from archivist.inbox import proposals
 from archivist.live.repos import Workspace
@@ -75,6 +75,17 @@ def test_the_digest_says_what_is_new_fixed_and_open_who_should_act_and_the_trend
     assert ": 0 → 0 → 2 → 2 → 2 → 2. Up 2 since" in parts["Trend"]
     assert cli("export", shop, "--format", "markdown").stdout == text
     assert "2 new, 0 fixed, 0 still open" in cli("export", "digest", shop, "--since", "30 days ago").stdout
+
+
+def test_one_line_stands_for_a_rules_findings_in_a_file(cli, shop):
+    parts = sections(cli("export", "digest", shop, "--since", "30 days ago").stdout)
+    assert re.fullmatch(r"- `shop` `AGENTS.md:3` .* and 1 more in this file", parts["New"])
+
+
+def test_a_digest_still_goes_if_its_worker_dies(tick, chat, monkeypatch):
+    monkeypatch.setattr(serving, "messages_from", lambda work: (nothing for nothing in ()))
+    assert tick(WEEK) == 1
+    assert "What is new or fixed in 1 repo is not known. 2 warnings are open." in chat.posts[0]["text"]
 
 
 def test_what_could_not_be_compared_is_never_called_unchanged(cli, shop, make_repo):

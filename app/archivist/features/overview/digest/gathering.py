@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,7 +14,7 @@ from archivist.live.state import RepoState
 from archivist.memory.sharing import private_among
 from archivist.review.queue import Proposal
 
-_NO_TIME = "There was no time to read its history, so what is new or fixed is not known."
+_NO_TIME = "Its history was not read in time, so what is new or fixed is not known."
 _NO_HISTORY = "Its history could not be read, so what is new or fixed is not known."
 _SHALLOW = "The clone is shallow, so only the later part of the period was compared."
 _PARTLY = "Part of it could not be checked."
@@ -33,10 +33,10 @@ class News:
     gap: str = ""  # In our own words, since a failure's message can quote a path or an address.
 
 
-def gather(rows: Iterable[Row], since: datetime, patience: float = math.inf) -> list[News]:
+def gather(rows: Iterable[Row], since: datetime, patience: float = math.inf) -> Iterator[News]:
     """Past `patience`, in seconds, the remaining repos are not compared."""
     deadline = time.monotonic() + patience
-    return [_news(row, since, has_time=time.monotonic() < deadline) for row in rows]
+    return (_news(row, since, has_time=time.monotonic() < deadline) for row in rows)
 
 
 def shared_proposals(state: RepoState) -> list[Proposal]:

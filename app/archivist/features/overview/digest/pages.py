@@ -11,7 +11,8 @@ from fastapi.responses import HTMLResponse
 
 from archivist.base.errors import BadInputError, NotAllowedError
 from archivist.features.overview.digest.markup import as_markdown
-from archivist.features.overview.digest.posting import WEEK, Poster, served_digest
+from archivist.features.overview.digest.posting import WEEK, Poster
+from archivist.features.overview.digest.serving import served_digest
 from archivist.features.overview.digest.settings import editing, load
 from archivist.features.overview.digest.webhook import Fate, check_address
 from archivist.features.overview.digest.wording import MOST_IN_A_FILE

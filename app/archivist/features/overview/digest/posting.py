@@ -11,19 +11,18 @@ from datetime import UTC, datetime, timedelta
 
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.features.overview.digest import webhook, wording
-from archivist.features.overview.digest.gathering import gather, shared_proposals
+from archivist.features.overview.digest.gathering import shared_proposals
 from archivist.features.overview.digest.markup import Message, as_payload
+from archivist.features.overview.digest.serving import served_digest
 from archivist.features.overview.digest.settings import Attempt, Kind, Settings, editing, load
 from archivist.features.overview.digest.webhook import Delivery, Fate
-from archivist.features.overview.exports.rows import PATIENCE_SECONDS, served_rows
-from archivist.features.overview.pages import COSTS
-from archivist.features.overview.rows import RepoFilter, Row
-from archivist.features.overview.trends.keeping import PASTS
+from archivist.features.overview.exports.rows import PATIENCE_SECONDS
+from archivist.features.overview.rows import Row
 from archivist.live.repos import ScopedWorkspace, Workspace, logger
 from archivist.review.queue import Proposal
 
 WEEK = timedelta(weeks=1)
-_MOST_IN_A_CHAT = 6  # Of one section's items, which keeps the whole within Mattermost's 16,383 characters.
+_MOST_IN_A_CHAT = 6  # Of one section's lines, which keeps the whole within Mattermost's 16,383 characters.
 _TICK_SECONDS = 15.0
 _WEEKLY_PATIENCE_SECONDS = 1800.0
 _RETRY = timedelta(minutes=15)
@@ -46,6 +45,7 @@ class Poster:
                         self.post_what_is_due(datetime.now(UTC))
                 except Exception:
                     logger.exception("Could not make the digest")
+                    stopped.wait(_RETRY.total_seconds())
 
         threading.Thread(target=work, name="post_digest", daemon=True).start()
         try:
@@ -104,15 +104,6 @@ class Poster:
                 settings.covered[kind] = before
         self._workspace.notify("digest")  # No repo has this key, so only those who see every repo hear of it.
         return delivery
-
-
-def served_digest(workspace: Workspace, rows: Sequence[Row], since: datetime, patience: float, most: int) -> Message:
-    """`patience` is in seconds. What cannot be worked out in that time is said to be not known."""
-    current = served_rows(workspace, rows, COSTS, RepoFilter())
-    states = [row.repo for row in current]
-    PASTS.pasts(workspace, states)  # They are measured meanwhile.
-    news = gather(current, since, patience)
-    return wording.digest(news, PASTS.pasts(workspace, states, patience), since, most)
 
 
 def _has_rested(settings: Settings, kind: Kind, now: datetime) -> bool:

@@ -9,10 +9,11 @@ from archivist.audit.owners import label
 from archivist.compare.display import counted, some_of
 from archivist.features.overview.digest.gathering import News
 from archivist.features.overview.digest.markup import Message, Section, code
+from archivist.features.overview.exports.privacy import diagnosis
 from archivist.features.overview.trends.series import Past, Series, trend_of
 
 TITLE = "Memory digest"
-MOST_IN_A_FILE = 50  # Of one section's items.
+MOST_IN_A_FILE = 30  # Of one section's lines.
 
 Found = tuple[News, Result]
 
@@ -25,18 +26,18 @@ def digest(news: Sequence[News], pasts: Mapping[str, Past], since: datetime, mos
     )
     trend = trend_of([one.row for one in news], pasts)
     sections = {
-        "New": [_finding(*found) for found in new[:most]] + _more(len(new) - most),
-        "Fixed": [_finding(*found, is_open=False) for found in fixed[:most]] + _more(len(fixed) - most),
-        "Still open": [_finding(*found) for found in older[:most]] + _more(len(older) - most),
-        "Who should act": _cut(_owners(new, older), most),
+        "New": _findings(new),
+        "Fixed": _findings(fixed, is_open=False),
+        "Who should act": _owners(new, older),
+        "Still open": _findings(older),
         "Trend": [_weeks("Warnings", trend.warnings), _weeks("Always-loaded tokens", trend.tokens)],
-        "Not checked in full": _cut([f"{code(one.row.repo.name)}: {one.gap}" for one in news if one.gap], most),
+        "Not checked in full": [f"{code(one.row.repo.name)}: {one.gap}" for one in news if one.gap],
     }
     waiting = _waiting({one.row.repo.name: one.waiting for one in news})
     return Message(
         f"{TITLE}, {since.astimezone(UTC):%Y-%m-%d} to {datetime.now(UTC):%Y-%m-%d}",
         " ".join(filter(None, [_summary(news, len(new), len(fixed), len(older)), waiting])),
-        [Section(title, items) for title, items in sections.items() if items],
+        [Section(title, _cut(items, most)) for title, items in sections.items() if items],
     )
 
 
@@ -62,11 +63,21 @@ def _waiting(counts: Mapping[str, int]) -> str:
     return f"{total} for review, in {some_of(places, 5)}." if repos else ""
 
 
-def _finding(news: News, result: Result, is_open: bool = True) -> str:
-    finding = result.finding
-    place = f"{code(news.row.repo.name)} {code(f'{finding.path}:{finding.line}', 100)}"
+def _findings(found: Sequence[Found], is_open: bool = True) -> list[str]:
+    """One line stands for a rule's findings in a file, or one rename could fill the digest."""
+    alike = defaultdict[object, list[Found]](list)
+    for news, result in found:
+        alike[news.row.key, result.finding.path, result.finding.rule, is_open and result.owners].append((news, result))
+    return [_finding(*first, len(others), is_open) for first, *others in alike.values()]
+
+
+def _finding(news: News, result: Result, others: int, is_open: bool) -> str:
+    finding, repo = result.finding, news.row.repo
+    place = f"{code(repo.name)} {code(f'{finding.path}:{finding.line}', 100)}"
     details = [finding.rule, *([result.since and f"since {result.since}", _named(result.owners)] if is_open else [])]
-    return f"{place} ({', '.join(filter(None, details))}): {code(finding.message, 180)}"
+    message = code(diagnosis(finding.message, repo, by_name=True), 180)
+    more = f" and {others:,} more in this file" if others else ""
+    return f"{place} ({', '.join(filter(None, details))}): {message}{more}"
 
 
 def _named(owners: Iterable[str]) -> str:
@@ -97,8 +108,4 @@ def _weeks(title: str, series: Series) -> str:
 
 
 def _cut(items: list[str], most: int) -> list[str]:
-    return items[:most] + _more(len(items) - most)
-
-
-def _more(count: int) -> list[str]:
-    return [f"And {count:,} more."] if count > 0 else []
+    return [*items[:most], f"And {counted(len(items) - most, 'more line')}."] if items[most:] else items
