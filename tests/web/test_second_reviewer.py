@@ -272,12 +272,13 @@ WRITES = {
 }
 # Publishing only carries what was decided. Admins' routes change accounts and the list of repos.
 WRITE_NOTHING = r".*/(preview|seen|replan)|/repos/{key}/remote/(retry|stranded)"
+NEED_A_REMOTE = {"/repos/{key}/remote/choice"}  # Walked in tests/features/team/remotes/test_conflicts.py.
 
 
 def test_every_route_that_could_write_is_walked(home):
     routes = routes_of(create_app(Workspace([], home), Options()))
     acting = {path for method, path, need in routes if method != "GET" and need in (Need.PROPOSE, Need.REVIEW)}
-    assert {path for path in acting if not re.fullmatch(WRITE_NOTHING, path)} == WRITES.keys()
+    assert {path for path in acting if not re.fullmatch(WRITE_NOTHING, path)} == WRITES.keys() | NEED_A_REMOTE
 
 
 def test_only_the_gate_and_setup_reach_the_writer():
