@@ -116,6 +116,7 @@ def ask(client, method, path, fields):
         "lesson": "Oil it weekly",
         "to": "CLAUDE.md",
         "side": "ours",
+        "source": "AGENTS.md",
         "shown": f"{key}:99",
         **ENTRY,
     }
