@@ -9,7 +9,7 @@ from archivist.features.overview.trends.measuring import pasts_within
 from archivist.features.overview.trends.series import NOT_BEGUN, UNKNOWN, Figures, past_weeks, trend_of
 from archivist.live.repos import Workspace
 from archivist.review.queue import repo_key
-from tests.features.overview.weeks import repo_with_past
+from tests.features.overview.weeks import commit_at, repo_with_past
 from tests.server import eventually
 from tests.support import RULES, git, snapshot
 from tests.team_support import add_person, sign_in
@@ -48,6 +48,15 @@ def test_the_export_draws_past_weeks_from_git_and_leaves_no_trace(cli, tmp_path,
     assert snapshot(root) == before
     monkeypatch.delattr(past, "audit_at")  # Only the cache is left.
     assert readings(cli("export", root).stdout) == readings(page)
+
+
+def test_an_export_leaves_private_warnings_out_of_past_weeks_as_it_does_now(cli, make_repo):
+    root = make_repo({"AGENTS.md": RULES, "CLAUDE.local.md": "- Feed the zebra daily\n" * 2}, with_git=False)
+    git(root, "init", "--quiet")
+    commit_at(root, 100)
+    assert "Left out as private: 1 file and" in (page := cli("export", root).stdout)
+    assert readings(page) == readings(page)[-1:] * 12
+    assert "The same as on" in cli("export", "digest", root).stdout.partition("Warnings by week")[2].splitlines()[0]
 
 
 def test_weeks_that_git_cannot_give_are_not_known(cli, tmp_path, make_repo):

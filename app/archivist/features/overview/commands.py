@@ -96,7 +96,7 @@ def export(
         shared = [*map(shared_row, rows)]
         pasts = _pasts(rows, all_weeks) if form in ("html", "markdown") else {}
         if contents == "digest":
-            data = as_markdown(digest([*gather(rows, start)], pasts, start)).encode()
+            data = as_markdown(digest([*gather(rows, start, user_home())], pasts, start)).encode()
         else:
             data = audit_file(shared, form, pasts)
         left_out = [one.left_out for one in shared]

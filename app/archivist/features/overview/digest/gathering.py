@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from archivist.audit.finding import Result, Severity
 from archivist.audit.since.period import period_since
-from archivist.features.overview.exports.privacy import shared_results, shared_row
+from archivist.features.overview.citing import shared_results
+from archivist.features.overview.exports.privacy import shared_row
 from archivist.features.overview.rows import Row, Standing
 from archivist.live.state import RepoState
 from archivist.memory.sharing import private_among
@@ -33,10 +35,10 @@ class News:
     gap: str = ""  # In our own words, since a failure's message can quote a path or an address.
 
 
-def gather(rows: Iterable[Row], since: datetime, patience: float = math.inf) -> Iterator[News]:
-    """Past `patience`, in seconds, the remaining repos are not compared."""
+def gather(rows: Iterable[Row], since: datetime, home: Path | None, patience: float = math.inf) -> Iterator[News]:
+    """`home` is the one that the rows were audited with. Past `patience`, in seconds, no repo is compared."""
     deadline = time.monotonic() + patience
-    return (_news(row, since, has_time=time.monotonic() < deadline) for row in rows)
+    return (_news(row, since, home, has_time=time.monotonic() < deadline) for row in rows)
 
 
 def shared_proposals(state: RepoState) -> list[Proposal]:
@@ -44,7 +46,7 @@ def shared_proposals(state: RepoState) -> list[Proposal]:
     return [one for one in state.pending if private.isdisjoint(one.draft.paths)]
 
 
-def _news(row: Row, since: datetime, has_time: bool) -> News:
+def _news(row: Row, since: datetime, home: Path | None, has_time: bool) -> News:
     shared, waiting, report = shared_row(row).row, len(shared_proposals(row.repo)), row.repo.audit
 
     def told(results: Iterable[Result]) -> list[Result]:
@@ -52,7 +54,7 @@ def _news(row: Row, since: datetime, has_time: bool) -> News:
 
     if report is None or row.standing in (Standing.UNREADABLE, Standing.NOT_AUDITED):
         return News(shared, waiting, gap=f"{row.standing.label}.")
-    period = period_since(since, report) if has_time else None
+    period = period_since(since, report, home) if has_time else None
     if period is None or period.error:
         return News(shared, waiting, still_open=told(report.open), gap=_NO_HISTORY if period else _NO_TIME)
     gap = _SHALLOW if period.start.cut_at else _PARTLY if row.standing is Standing.PARTIAL else ""

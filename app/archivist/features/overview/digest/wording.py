@@ -10,7 +10,7 @@ from archivist.compare.display import counted, some_of
 from archivist.features.overview.digest.gathering import News
 from archivist.features.overview.digest.markup import Message, Section, code
 from archivist.features.overview.exports.privacy import diagnosis
-from archivist.features.overview.trends.series import Past, Series, trend_of
+from archivist.features.overview.trends.series import Past, Series, shared_pasts, trend_of
 
 TITLE = "Memory digest"
 MOST_IN_A_FILE = 30  # Of one section's lines.
@@ -24,7 +24,7 @@ def digest(news: Sequence[News], pasts: Mapping[str, Past], since: datetime, mos
     older = sorted(
         ((one, result) for one in news for result in one.still_open), key=lambda found: found[1].since or "~"
     )
-    trend = trend_of([one.row for one in news], pasts)
+    trend = trend_of([one.row for one in news], shared_pasts(pasts))
     sections = {
         "New": _findings(new),
         "Fixed": _findings(fixed, is_open=False),

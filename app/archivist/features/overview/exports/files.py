@@ -14,7 +14,7 @@ from archivist.features.overview.exports.audit import audit_export
 from archivist.features.overview.exports.privacy import SharedRow, left_out_note
 from archivist.features.overview.rows import Standing
 from archivist.features.overview.table import sorted_rows, totals_of, typical_costs
-from archivist.features.overview.trends.series import Past, trend_of
+from archivist.features.overview.trends.series import Past, shared_pasts, trend_of
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.ui.web.assets import asset_folder
 
@@ -120,7 +120,7 @@ def audit_file(
     for finding in audit["findings"]:
         findings[finding["repo"]].append(finding)
     figures = {"rows": rows, "totals": totals_of(rows), "costs": typical_costs(rows)}
-    if pasts:
+    if pasts := shared_pasts(pasts or {}):
         figures |= {"trend": trend_of(rows, pasts), "trends": [(row, trend_of([row], pasts)) for row in rows]}
     return _html("overview/export_audit.html", export=audit, findings=findings, scope=scope, **figures)
 

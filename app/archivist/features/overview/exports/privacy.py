@@ -1,24 +1,21 @@
 """Taking private files out of an export, with everything that quotes them."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from archivist.audit.finding import Report, Result
+from archivist.audit.finding import Report
 from archivist.base.json_types import Json
 from archivist.compare.display import counted
 from archivist.compare.secrets import MASK, mask
+from archivist.features.overview.citing import cited_by, paths_in
 from archivist.features.overview.rows import Row
 from archivist.live.state import RepoState
 from archivist.memory.sharing import private_among, untracked_among
 
-# How a message names a file: in backticks, with a line number, or with a folder.
-_NAMED = re.compile(r"`([^`\n]{1,500})`|(?<!\S)(\S{1,500}):\d|(?<!\S)([^\s/]{0,500}/\S{0,500}\w)")
 _PRIVATE_GAP = "A private file could not be checked in full."
 
 # A token can stand alone before the @, where it does not look like a password.
@@ -43,7 +40,7 @@ def left_out_note(counts: Iterable[Json]) -> str:
 def shared_row(row: Row) -> SharedRow:
     state, report = row.repo, row.repo.audit
     known = [each.path for each in state.files] + [problem.path for problem in state.file_problems]
-    private = private_among(state.root, {*known, *_paths_in(state.root, report.open if report else (), row.gaps)})
+    private = private_among(state.root, {*known, *paths_in(state.root, report.open if report else (), row.gaps)})
     if report is None:
         return SharedRow(row, {"files": len(private), "findings": 0})
     shared = _without(report, private)
@@ -51,24 +48,13 @@ def shared_row(row: Row) -> SharedRow:
     return SharedRow(replace(row, repo=replace(state, audit=shared)), {"files": len(private), "findings": hidden})
 
 
-def shared_results(root: Path, results: Sequence[Result]) -> list[Result]:
-    """Those that cite no private file."""
-    private = private_among(root, _paths_in(root, results, ()))
-    return [result for result in results if private.isdisjoint(_cited_by(root, result))]
-
-
 def for_forge(report: Report) -> Report:
     """For code scanning and annotations. The forge has every tracked file already, so findings in those stay."""
-    private = private_among(report.root, _paths_in(report.root, report.open, report.unchecked) | _inactive(report))
+    private = private_among(report.root, paths_in(report.root, report.open, report.unchecked) | _inactive(report))
     private = untracked_among(report.root, private)
     shared = _without(report, private)
     note = left_out_note([{"files": len(private), "findings": len(report.open) - len(shared.open)}])
     return replace(shared, unchecked=(*shared.unchecked, note)) if note else shared
-
-
-def _paths_in(root: Path, results: Iterable[Result], gaps: Iterable[str]) -> set[str]:
-    cited = {path for result in results for path in _cited_by(root, result)}
-    return cited.union(*(_named_in(root, gap) for gap in gaps))
 
 
 def _inactive(report: Report) -> set[str]:
@@ -78,25 +64,11 @@ def _inactive(report: Report) -> set[str]:
 def _without(report: Report, private: set[str]) -> Report:
     if not private:
         return report
-    hidden = {result.key for result in report.open if not private.isdisjoint(_cited_by(report.root, result))}
+    hidden = {result.key for result in report.open if not private.isdisjoint(cited_by(report.root, result))}
     results = tuple(result for result in report.results if result.key not in hidden)
     gaps = (_PRIVATE_GAP if any(path in gap for path in private) else gap for gap in report.unchecked)
     inactive = tuple(one for one in report.inactive if one.path not in private)
     return replace(report, results=results, unchecked=tuple(gaps), inactive=inactive)
-
-
-def _cited_by(root: Path, result: Result) -> Iterator[str]:
-    finding = result.finding
-    yield finding.path
-    yield from (location.path for location in finding.related)
-    yield from (path for fix in finding.fixes for draft in fix.drafts for path in draft.paths)
-    # A name that the entry itself holds is as shared as the entry is.
-    yield from (path for path in _named_in(root, f"{finding.message} {finding.evidence}") if path not in result.text)
-
-
-def _named_in(root: Path, text: str) -> Iterator[str]:
-    """The files that a message names."""
-    return (path for found in _NAMED.findall(text) if os.path.isfile(root / (path := "".join(found))))
 
 
 # Keeping secrets, and a server's paths, out of an export.

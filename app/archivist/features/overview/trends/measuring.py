@@ -8,10 +8,12 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from archivist.audit.finding import Severity
 from archivist.audit.since import past
 from archivist.audit.since.dates import start_at
 from archivist.audit.tree import Tree
 from archivist.base.errors import ArchivistError
+from archivist.features.overview.citing import shared_results
 from archivist.features.overview.trends.series import NOT_BEGUN, UNKNOWN, Figures, Past, past_weeks
 
 logger = logging.getLogger("archivist")
@@ -66,4 +68,8 @@ def _at_end_of(week: date, tree: Tree) -> Figures | str:
 
 
 def _figures(audited: past.Past) -> Figures:
-    return UNKNOWN if audited.report.error else Figures(audited.warnings, dict(audited.tokens))
+    report = audited.report
+    if report.error:
+        return UNKNOWN
+    warnings = [result for result in report.open if result.finding.severity is not Severity.HINT]
+    return Figures(audited.warnings, dict(audited.tokens), len(warnings) - len(shared_results(report.root, warnings)))

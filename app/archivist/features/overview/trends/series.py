@@ -1,7 +1,7 @@
 """The figures of each week, for one repo or summed over many."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 
 from archivist.features.overview.rows import Row, Standing
@@ -16,6 +16,7 @@ class Figures:
 
     warnings: int | None = None  # Errors too.
     tokens: Mapping[str, int] = field(default_factory=dict)  # By agent.
+    private: int = 0  # Of a past week's warnings.
     has_begun: bool = True  # False before the repo's first commit.
 
     def loaded_by(self, agent: str) -> int | None:
@@ -69,6 +70,15 @@ def unmeasured(pasts: Iterable[Past]) -> int:
     """How many repos have a week that has not been looked at yet."""
     wanted = set(past_weeks())
     return sum(not wanted <= past.keys() for past in pasts)
+
+
+def shared_pasts(pasts: Mapping[str, Past]) -> dict[str, Past]:
+    """Without private files' warnings, as an export's present is."""
+
+    def shared(figures: Figures) -> Figures:
+        return replace(figures, warnings=figures.warnings and figures.warnings - figures.private, private=0)
+
+    return {key: {week: shared(figures) for week, figures in past.items()} for key, past in pasts.items()}
 
 
 def figures_now(row: Row) -> Figures:
