@@ -125,7 +125,9 @@ def test_a_crowd_of_findings_in_several_repos_fits_one_comment(cli, make_repo, j
     (comment,) = github.comments
     assert "90 findings" in comment["body"]
     assert "in `app/AGENTS.md:1`" in comment["body"]
-    assert f"And {90 - comment['body'].count('```diff')} more" in comment["body"]
+    assert comment["body"].partition("<details>")[0].count("**Warning**") == 5
+    assert comment["body"].partition("</details>")[0].count("#### Broken by") <= 3
+    assert f"And {90 - comment['body'].count('**Warning**')} more" in comment["body"]
     runs = json.loads(cli("audit", "--select", "stale-path", "--format", "sarif", *roots, status=1).stdout)["runs"]
     assert [run["automationDetails"]["id"] for run in runs] == [
         f"archivist/{x}/" for x in ("one/app", "two/app", "web")

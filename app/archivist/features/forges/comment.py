@@ -1,6 +1,7 @@
 """The comment on a pull request: what its branch broke in memory, the fixes, and what it did to each agent."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from archivist.audit.causes import by_cause
 from archivist.audit.finding import Fix, Report, Result, Severity, Tally
@@ -11,7 +12,7 @@ from archivist.review.plan import Edit, Reader
 from archivist.review.preview import preview
 
 MARKER = "<!-- archivist:audit -->"
-_MOST_FINDINGS = 50
+_MOST_FINDINGS, _UNFOLDED = 50, 5
 _MOST_DIFF_LINES = 40
 _MOST_LISTED = 10
 _LONGEST_LINE = 500
@@ -31,19 +32,19 @@ def keep_comment(reports: Sequence[Report], least: Severity, body: str) -> None:
 def comment_on(reports: Sequence[Report], least: Severity) -> str:
     """The reports must hold nothing private."""
     named = [(f"{report.root.name}/" if reports[1:] else "", report) for report in reports]
-    found = [(prefix, report, result) for prefix, report in named for result in _listed(report, least)]
+    count = sum(len(_listed(report, least)) for report in reports)
     effects = fitting([block for prefix, report in named for block in _effects(prefix, report)], LONGEST_BODY // 3)
-    readers = {report.root: Reader(report.root) for report in reports}
-    blocks = [_finding(prefix, readers[report.root], result) for prefix, report, result in found[:_MOST_FINDINGS]]
-    blocks = fitting(blocks, LONGEST_BODY - sum(map(len, effects)))
-    more = [f"And {len(found) - len(blocks):,} more, which the job's log lists."] if found[len(blocks) :] else []
-    footer = [f"<sub>{_HOW_TO_FIX}</sub>"] if found else []
-    return "\n\n".join([f"### Archivist: {_verdict(reports, len(found))}", *blocks, *more, *effects, *footer])
+    drawn = (block for prefix, report in named for block in _findings(prefix, report, least))
+    blocks = fitting([*islice(drawn, _MOST_FINDINGS)], LONGEST_BODY - sum(map(len, effects)))
+    first, rest = blocks[:_UNFOLDED], blocks[_UNFOLDED:]
+    rest += [f"And {count - len(blocks):,} more, which the job's log lists."] if count > len(blocks) else []
+    folded = [f"<details><summary>{count - len(first):,} more</summary>", *rest, "</details>"] if rest else []
+    footer = [_HOW_TO_FIX] if count else []
+    return "\n\n".join([f"### Archivist: {_verdict(reports, count)}", *first, *folded, *effects, *footer])
 
 
 def _listed(report: Report, least: Severity) -> list[Result]:
-    severe = (result for result in report.open if result.finding.severity.reaches(least))
-    return [result for group in by_cause(severe) for result in group.results]
+    return [result for result in report.open if result.finding.severity.reaches(least)]
 
 
 def _verdict(reports: Sequence[Report], findings: int) -> str:
@@ -55,15 +56,31 @@ def _verdict(reports: Sequence[Report], findings: int) -> str:
     return f"this branch breaks nothing in agents' memory{' that could be checked' if is_partial else ''}"
 
 
-def _finding(prefix: str, read: Reader, result: Result) -> str:
-    finding = result.finding
-    place = code(f"{prefix}{finding.path}:{finding.line}")
-    lines = [f"**{finding.severity.capitalize()}** in {place}: {text(finding.message)}"]
-    lines += [f"Evidence: {text(finding.evidence)}"] if finding.evidence else []
-    lines += [text(finding.remedy if finding.fixes else f"Advice: {finding.advice}")] if finding.remedy else []
-    lines += [f"Rule {code(finding.rule)}, key {code(result.key)}"]
-    diff = _diff(prefix, read, finding.default_fix) if finding.default_fix else []
-    return "\n\n".join(["  \n".join(lines), *([diff_block(diff)] if diff else [])])
+def _findings(prefix: str, report: Report, least: Severity) -> Iterator[str]:
+    """A block for each. One rename can break many lines, so a cause, its evidence and a diff are each given once."""
+    read, said = Reader(report.root), set[str]()
+
+    def once(part: str) -> str:
+        is_new = part not in said
+        said.add(part)
+        return part if is_new else ""
+
+    for group in by_cause(_listed(report, least)):
+        cause = group.cause
+        title = f"#### Broken by {cause.commit[:7]}, “{text(cause.subject, 100)}”" if cause and cause.commit else ""
+        for result in sorted(group.results, key=lambda result: not result.finding.default_fix):
+            finding = result.finding
+            evidence = finding.evidence.replace(f" {cause.when}", "") if cause else finding.evidence
+            place = code(f"{prefix}{finding.path}:{finding.line}")
+            lines = [
+                f"**{finding.severity.capitalize()}** in {place}: {text(finding.message)}",
+                evidence and once(f"Evidence: {text(evidence)}"),
+                finding.remedy and text(finding.remedy if finding.fixes else f"Advice: {finding.advice}"),
+                f"<sub>{code(finding.rule)} {code(result.key)}</sub>",
+            ]
+            diff = _diff(prefix, read, finding.default_fix) if finding.default_fix else []
+            parts = [once(title), "  \n".join(filter(None, lines)), once(diff_block(diff)) if diff else ""]
+            yield "\n\n".join(filter(None, parts))
 
 
 def _diff(prefix: str, read: Reader, fix: Fix) -> list[str]:
