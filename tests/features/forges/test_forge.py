@@ -28,6 +28,9 @@ def bodies(standin):
         ("https://corp.ghe.com/team/app", ["https://api.corp.ghe.com team/app"]),
         ("https://gitlab.com/a/b/app.git/", ["https://gitlab.com/api/v4 a/b/app"]),
         ("https://example.com/app.git", []),
+        ("https://bitbucket.org/team/app.git", []),
+        ("https://example.com/scm/team/app.git", []),
+        ("https://dev.azure.com/corp/team/_git/app", []),
         (
             "https://github.com.example.com:8443/git/team/app",
             [

@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from archivist.features.forges.api import Api, RateLimitError, UnavailableError
-from archivist.features.team.remotes import pulls
+from archivist.features.team.remotes import pulls, records
+from archivist.features.team.remotes.address import Credentials
 from archivist.features.team.remotes.description import listing
 from archivist.features.team.remotes.outbox import read_outgoing
 from archivist.features.team.remotes.records import Mode, Stage
@@ -157,6 +158,24 @@ def test_a_rate_limit_is_obeyed_and_a_pull_request_opened_by_hand_is_taken_over(
     team.sync()
     assert team.keeper.pulls.error == ""
     assert team.body().startswith("By hand.\n\n<!-- archivist:changes -->\nThis holds 1 change")
+
+
+def test_a_protected_branch_leads_to_a_pull_request(team):
+    team.ask("POST", "/branch_protections", {"rule_name": "main"})
+    team.remotes.configure(team.key, Mode.DIRECT, "", "")
+    change = team.opened()
+    assert (team.stage(change), team.keeper.progress.is_protected) == (Stage.IN_REVIEW, True)
+    assert "**Change 1**, in `AGENTS.md`: Added “Format with black”" in team.body()
+
+
+def test_the_token_for_a_new_address_never_goes_to_the_old_one(team, monkeypatch):
+    team.opened()
+    old, asked = team.keeper.remote, []
+    monkeypatch.setattr(Api, "_send", lambda *arguments: asked.append(arguments))
+    records.save_remote(replace(old, address=replace(old.address, url="https://new.invalid/a/b", host="new.invalid")))
+    records.save_credentials(old.folder, Credentials("git", "the-token-of-the-new-host"))
+    team.keeper.pulls.follow(old)
+    assert asked == []
 
 
 def test_the_pages_link_to_the_pull_request_and_explain_a_token_that_cannot_open_one(team, serve, caplog):

@@ -1,5 +1,6 @@
 """One repo on a forge. Whatever is to be made is first looked for, so that no retry makes it twice."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +11,9 @@ from urllib.parse import unquote, urlsplit
 from archivist.base.json_types import Json
 from archivist.features.forges.api import Api, DeniedError, ForgeError, MissingError, RateLimitError, UnavailableError
 from archivist.features.forges.dialects import Comment, Dialect, Gitea, GitHub, GitLab, PullRequest, State
+
+# Bitbucket and Azure DevOps, whose refusal of a strange path could pass for the refusal of a token.
+_OTHER_FORGES = re.compile(r"^bitbucket\.org/|^[^/]+(?:/bitbucket)?/scm/[^/]+/[^/]+$|/_git/")
 
 Read = TypeVar("Read")
 
@@ -124,7 +128,7 @@ def candidates(url: str, token: str) -> list[Forge]:
         api = Api("/".join([site, *steps[:folders]]) + dialect.root, token)
         return Forge(api, dialect, unquote("/".join(steps[folders:])))
 
-    if len(steps) < 2:
+    if len(steps) < 2 or _OTHER_FORGES.search(f"{host}{parts.path}"):
         return []
     if host == "github.com" or host.endswith(".ghe.com"):
         return [Forge(Api(f"https://api.{host}", token), GitHub(), "/".join(steps))]

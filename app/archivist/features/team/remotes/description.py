@@ -38,7 +38,8 @@ def _item(outgoing: Outgoing) -> str:
     change = outgoing.change
     proposers = some_of([*outgoing.proposers] or [change.actor.name], 10)
     reviewed = "reworded and accepted" if outgoing.is_reworded else "accepted"
-    lines = [f"- **Change {change.id}:** {_text(change.summary)}"]
+    files = some_of([file.path for file in outgoing.files])
+    lines = [f"- **Change {change.id}**, in {_text(files)}: {_text(change.summary)}"]
     lines += [f"  - Reason: {_text(change.reason)}"] if change.reason.strip() else []
     lines += map(_part, outgoing.drafts[:_MOST_PARTS]) if len(outgoing.drafts) > 1 else []
     lines += [f"  - And {len(rest):,} more"] if (rest := outgoing.drafts[_MOST_PARTS:]) else []

@@ -98,7 +98,9 @@ class Pulls:
 
     def _forge_of(self, remote: Remote) -> Forge | None:
         credentials = records.load_credentials(remote.folder)
-        if not (credentials and remote.address.is_http):
+        # Read second: if an admin has just pointed the repo elsewhere, these credentials are another host's.
+        stored = records.load_remote(remote.folder)
+        if not (credentials and stored and stored.address == remote.address and remote.address.is_http):
             return None
         asked = (remote.address.url, credentials)
         if not self._forge or self._forge[0] != asked:
