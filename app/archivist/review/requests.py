@@ -36,7 +36,7 @@ class ProposedInsteadError(NotAllowedError):
     code = "proposed-instead"
 
     def __init__(self, root: Path, others: Collection[str]) -> None:
-        then = f"{min(others)} asked for the same, so you can accept it" if others else "It waits for another reviewer"
+        then = f"{min(others)} asked for the same, so you can accept it" if others else "It waits"
         super().__init__("Proposed, since this repo needs a second reviewer.", f"{then} in the inbox.")
         self.root = root
 

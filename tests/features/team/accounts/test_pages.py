@@ -189,3 +189,10 @@ def test_an_admins_links_end_with_their_office(site, switch, on):
     stays.post(f"/people/leaves/{switch}", data={"on": on})
     stays.post(f"/people/leaves/{switch}", data={"on": not on})
     assert [site.client().get(link).status_code for link in (kept, *ended)] == [200, 404, 404]
+
+
+def test_the_last_admin_is_not_offered_a_way_out(site):
+    admin = site.person("admin", admin=True)
+    assert "/people/admin/disabled" not in admin.get("/people/admin").text
+    site.person("second", admin=True)
+    assert "/people/admin/disabled" in admin.get("/people/admin").text

@@ -58,6 +58,11 @@ def person(store: Database, name: str) -> Person:
         return existing(db, name)
 
 
+def is_last_admin(store: Database, name: str) -> bool:
+    with store.reading() as db:
+        return admins(db) == [name]
+
+
 def set_role(store: Database, name: str, repo: str, role: Role) -> None:
     with store.writing() as db:
         grant(db, existing(db, name).name, repo, role)

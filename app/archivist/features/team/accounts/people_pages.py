@@ -122,4 +122,5 @@ def _everyone(visit: Visit, invited: str = "", link: str = "") -> Response:
 def _person(visit: Visit, name: str, message: str = "", link: str = "") -> Response:
     store = accounts_of(visit.request).store
     person, owned = people.person(store, name), tokens.owned_by(store, name)
-    return page(visit, "team/person.html", message, link, person=person, tokens=owned)
+    is_last_admin = people.is_last_admin(store, person.name)
+    return page(visit, "team/person.html", message, link, person=person, tokens=owned, is_last_admin=is_last_admin)
