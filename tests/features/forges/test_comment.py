@@ -97,6 +97,16 @@ def test_without_a_comment_there_are_annotations_and_a_summary(cli, branch, job,
     assert not re.search(f"{TOKEN}|an-old-token", done.output)
 
 
+def test_no_commit_is_blamed_for_a_finding_that_has_no_cause(cli, branch, job, github):
+    job(github.url + github.root)
+    break_memory(branch)
+    write(branch, {"AGENTS.md": f"{MEMORY}- Never push to main.\n"})
+    commit(branch)
+    cli(*AUDIT, "--hints", status=1)
+    blamed, _, others = github.comments[0]["body"].partition("#### Other findings")
+    assert ("Broken by" in blamed, "`duplicate`" in blamed, "`duplicate`" in others) == (True, False, True)
+
+
 def test_json_stays_json_when_neither_comment_nor_summary_can_be_written(cli, branch, job, github):
     job(github.url + github.root).mkdir()
     github.may_write = False

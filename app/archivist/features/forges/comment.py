@@ -65,9 +65,11 @@ def _findings(prefix: str, report: Report, least: Severity) -> Iterator[str]:
         said.add(part)
         return part if is_new else ""
 
+    title = ""
     for group in by_cause(_listed(report, least)):
-        cause = group.cause
+        cause, before = group.cause, title
         title = f"#### Broken by {cause.commit[:7]}, “{text(cause.subject, 100)}”" if cause and cause.commit else ""
+        heading = title or ("#### Other findings" if before else "")
         for result in sorted(group.results, key=lambda result: not result.finding.default_fix):
             finding = result.finding
             evidence = finding.evidence.replace(f" {cause.when}", "") if cause else finding.evidence
@@ -79,8 +81,9 @@ def _findings(prefix: str, report: Report, least: Severity) -> Iterator[str]:
                 f"<sub>{code(finding.rule)} {code(result.key)}</sub>",
             ]
             diff = _diff(prefix, read, finding.default_fix) if finding.default_fix else []
-            parts = [once(title), "  \n".join(filter(None, lines)), once(diff_block(diff)) if diff else ""]
+            parts = [heading, "  \n".join(filter(None, lines)), once(diff_block(diff)) if diff else ""]
             yield "\n\n".join(filter(None, parts))
+            heading = ""
 
 
 def _diff(prefix: str, read: Reader, fix: Fix) -> list[str]:
