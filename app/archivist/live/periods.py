@@ -1,6 +1,5 @@
 """Each repo's findings over a period. A worker process audits the past, so that no page waits for that."""
 
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from archivist.audit.finding import Report
 from archivist.audit.since.period import Period, period_since
+from archivist.live.chores import Chores
 from archivist.live.repos import Workspace, logger
 from archivist.live.state import RepoState
 from archivist.live.workers import messages_from
@@ -40,39 +40,20 @@ class Periods:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._kept: dict[tuple[str, int], _Kept] = {}
-        self._waiting: dict[tuple[str, int], _Job] = {}
-        self._lock = threading.Lock()
-        self._is_working = False
+        self._chores = Chores("audit_the_past", self._run)
 
     def known(self, states: Sequence[RepoState], days: int) -> dict[str, Period]:
         """By key. One that is out of date stands until the next is ready, of which the workspace's listeners hear."""
         jobs = [_Job(state.key, days, state.audit) for state in states if state.audit]
-        if due := [job for job in jobs if not self._is_done(job)]:
-            self._put_off(due)
+        self._chores.add({(job.key, days): job for job in jobs if not self._is_done(job)})
         return {job.key: kept.period for job in jobs if (kept := self._kept.get((job.key, days)))}
-
-    def _put_off(self, jobs: Sequence[_Job]) -> None:
-        with self._lock:
-            self._waiting |= {(job.key, job.days): job for job in jobs}
-            if not self._is_working:
-                self._is_working = True
-                threading.Thread(target=self._work, name="audit_the_past", daemon=True).start()
-
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._waiting:
-                    self._is_working = False
-                    return
-                jobs, self._waiting = self._waiting, {}
-            if not self._workspace.is_closed and (due := [job for job in jobs.values() if not self._is_done(job)]):
-                self._run(due)
 
     def _is_done(self, job: _Job) -> bool:
         kept = self._kept.get((job.key, job.days))
         return kept is not None and kept.audit is job.audit and time.monotonic() < kept.until
 
-    def _run(self, jobs: Sequence[_Job]) -> None:
+    def _run(self, asked: list[_Job]) -> None:
+        jobs = [job for job in asked if not self._is_done(job) and not self._workspace.is_closed]
         with closing(messages_from(partial(_work_out, jobs, self._workspace.user_home))) as periods:
             for job in jobs:
                 period = _sharing(next(periods, _FAILED), job.audit)

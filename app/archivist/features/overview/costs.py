@@ -1,12 +1,12 @@
 """What each agent pays to start a chat at a repo's root, judged from the repo alone."""
 
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from archivist.base.errors import ArchivistError
 from archivist.base.file_versions import Stamps, stamps
+from archivist.live.chores import Chores
 from archivist.live.repos import Workspace, logger
 from archivist.live.state import RepoState
 from archivist.memory.loading import load
@@ -62,9 +62,7 @@ class CostCache:
 
     def __init__(self) -> None:
         self._measured: dict[str, Measured] = {}
-        self._waiting: dict[str, tuple[Workspace, RepoState]] = {}
-        self._lock = threading.Lock()
-        self._is_working = False
+        self._chores = Chores("measure_costs", self._measure_later)
 
     def exact(self, state: RepoState) -> Costs:
         """Checked against the files, and read again if need be."""
@@ -86,27 +84,15 @@ class CostCache:
             elif kept:
                 found[state.key] = kept.costs
             else:
-                self._put_off(workspace, state)
+                self._chores.add({state.key: (workspace, state)})
         return found
 
     def _kept(self, state: RepoState) -> Measured | None:
         kept = self._measured.get(state.key)
         return kept if kept and kept.inputs == _inputs(state) else None
 
-    def _put_off(self, workspace: Workspace, state: RepoState) -> None:
-        with self._lock:
-            self._waiting[state.key] = (workspace, state)
-            if not self._is_working:
-                self._is_working = True
-                threading.Thread(target=self._work, name="measure_costs", daemon=True).start()
-
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._waiting:
-                    self._is_working = False
-                    return
-                workspace, state = self._waiting.pop(next(iter(self._waiting)))
+    def _measure_later(self, jobs: list[tuple[Workspace, RepoState]]) -> None:
+        for workspace, state in jobs:
             if not workspace.is_closed:
                 self.exact(state)
                 workspace.notify(state.key)
