@@ -61,7 +61,7 @@ def test_the_navigation_is_one_line_and_unused_features_have_no_tab(page, serve,
     visit(page, f"{serve(make_repo({'AGENTS.md': '- Be brief'})).url}/repos")
     expect(page.locator("#tabs")).to_be_hidden()
     follow(page.get_by_role("link", name="repo", exact=True))
-    expect(page.locator("#tabs a")).to_have_text(["Memory", "What agents load", "Connect"])
+    expect(page.locator("#tabs a")).to_have_text(["Memory", "What agents load", "Slim", "Unify", "Connect"])
     assert page.locator(".top").bounding_box()["height"] < 50
     assert not scrolls_sideways(page)
     page.locator("#menu summary").click()
