@@ -1,8 +1,11 @@
 """Work that a page puts off, for a thread that lasts only while there is some."""
 
+import logging
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, TypeVar
+
+logger = logging.getLogger("archivist")
 
 Job = TypeVar("Job")
 
@@ -30,4 +33,7 @@ class Chores(Generic[Job]):
                 if not jobs:
                     self._is_working = False
                     return
-            self._do(jobs)
+            try:
+                self._do(jobs)
+            except Exception:  # One failure must not stop all later work.
+                logger.exception("%s failed.", self._name)

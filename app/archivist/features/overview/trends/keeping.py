@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from datetime import date
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from archivist.features.overview.trends.measuring import Measured, measure_weeks
 from archivist.features.overview.trends.series import UNKNOWN, Past, past_weeks, unmeasured
+from archivist.live.chores import Chores
 from archivist.live.repos import Workspace
 from archivist.live.state import RepoState
 from archivist.live.workers import messages_from
@@ -25,36 +27,29 @@ class PastKeeper:
     def __init__(self) -> None:
         self._pasts: dict[str, Past] = {}
         self._asked: dict[str, object] = {}  # The state of each repo for which its weeks were last asked for.
-        self._waiting: dict[str, Path] = {}
         self._changed = threading.Condition()
-        self._is_working = False
+        self._chores = Chores("measure_weeks", self._measure_all)
 
     def pasts(self, workspace: Workspace, repos: Sequence[RepoState], patience: float = 0) -> dict[str, Past]:
         """By key. A fetch or a checkout can change the past, so a repo is looked at again after each audit."""
-        weeks, deadline = past_weeks(), time.monotonic() + patience
+        week = past_weeks()[-1]
         audited = [state for state in repos if state.audit]  # The present comes first.
         with self._changed:
-            for state in audited:
-                if self._asked.get(state.key) != (version := (weeks[-1], state.fingerprint)):
-                    self._asked[state.key], self._waiting[state.key] = version, state.root
-            if self._waiting and not self._is_working:
-                self._is_working = True
-                threading.Thread(target=self._work, args=(workspace,), name="measure_weeks", daemon=True).start()
-            while self._is_working and (left := deadline - time.monotonic()) > 0:
-                if not unmeasured(self._pasts.get(state.key, {}) for state in audited):
-                    break
-                self._changed.wait(min(left, _QUIET_SECONDS))
+            due = [state for state in audited if self._asked.get(state.key) != (week, state.fingerprint)]
+            self._asked |= {state.key: (week, state.fingerprint) for state in due}
+            self._chores.add({state.key: (workspace, state) for state in due})
+            self._changed.wait_for(
+                lambda: workspace.is_closed or not unmeasured(self._pasts.get(state.key, {}) for state in audited),
+                patience,
+            )
             return {state.key: self._pasts.get(state.key, {}) for state in repos}
 
-    def _work(self, workspace: Workspace) -> None:
-        while True:
-            with self._changed:
-                roots = {key: self._waiting.pop(key) for key in list(islice(self._waiting, _REPOS_AT_ONCE))}
-                if not roots or workspace.is_closed:
-                    self._is_working = False
-                    self._changed.notify_all()
-                    return
-            self._measure(workspace, roots, past_weeks())
+    def _measure_all(self, jobs: list[tuple[Workspace, RepoState]]) -> None:
+        for workspace, own in groupby(jobs, key=itemgetter(0)):
+            while not workspace.is_closed and (some := list(islice(own, _REPOS_AT_ONCE))):
+                self._measure(workspace, {state.key: state.root for _, state in some}, past_weeks())
+        with self._changed:
+            self._changed.notify_all()
 
     def _measure(self, workspace: Workspace, roots: Mapping[str, Path], weeks: Sequence[date]) -> None:
         changed, told = set[str](), time.monotonic()
