@@ -94,6 +94,8 @@ def audit(
     leaves out hints, and conflicts, where a person must choose a side.
     """
     selected = _rule_ids(select) if select else ()
+    if comment and (owners or mine):
+        raise BadInputError("The comment speaks for the whole pull request.", "Leave out --owner and --mine.")
     if comment:
         commenting.require_pull_request_job(since)
     roots, missing = find_roots(paths)

@@ -118,6 +118,7 @@ def test_json_stays_json_when_neither_comment_nor_summary_can_be_written(cli, br
 
 def test_a_comment_needs_a_base_and_a_job(cli, branch):
     assert "needs --since" in cli("audit", "--comment", status=2).stderr
+    assert "Leave out --owner" in cli(*AUDIT, "--owner", "ann", status=2).stderr
     assert "only in a job" in cli(*AUDIT, status=2).stderr
 
 
