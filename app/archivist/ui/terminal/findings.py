@@ -134,12 +134,13 @@ def _print_summary(reports: Sequence[Report], least: Severity, suggest_proposing
     scope += f" of {counted(len(reports), 'repo')}" if len(reports) > 1 else ""
     dismissed = sum(len(report.results) - len(report.open) for report in reports)
     is_partial = any(report.unchecked or report.error for report in reports)
-    clean = "nothing found in what could be checked" if is_partial else "nothing found"
+    since = next((report.since for report in reports if report.since), "")
+    clean = ("nothing new" if since else "nothing found") + (" in what could be checked" if is_partial else "")
     say(f"Checked {scope}: {tally or clean}" + (f"; {dismissed} dismissed." if dismissed else "."), bold=True)
     fixed = sum(result.finding.severity.reaches(least) for report in reports for result in report.fixed)
-    if since := next((report.since for report in reports if report.since), ""):
+    if since:
         new = sum(finding.severity.reaches(least) for finding in found)
-        say(f"Since {since[:16].replace('T', ' ')}: {new:,} new, {fixed:,} fixed.")
+        say(f"Since {since[:16].replace('T', ' ')}: {new:,} new, {fixed:,} fixed. Older findings are not listed.")
     if others := sum(report.of_others for report in reports):
         say(f"Left out {counted(others, 'finding')} with another owner, or none.")
     if counts[Severity.HINT] and least is not Severity.HINT:
