@@ -197,7 +197,7 @@ async function askWhyRefused() {
   const response = await fetch("/events").catch(() => null);
   response?.body?.cancel();
   signedOut.hidden = response?.status !== 401;
-  if (!signedOut.hidden) offline.hidden = true;
+  if (!signedOut.hidden) lost(SILENCE_MS); // Only signing in again, in another tab, would change the answer.
 }
 
 function lost(delay) {
