@@ -31,7 +31,7 @@ class Ruling(BaseModel):
 
 class Location(BaseModel):
     path: str
-    line: int
+    line: int | None = Field(description="Null for an entry that was not found.")
     text: str
 
 
