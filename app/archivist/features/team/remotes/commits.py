@@ -67,7 +67,7 @@ class Chain:
         for file in outgoing.files:
             current = self.read(file.path)
             drafts = [draft for draft in outgoing.drafts if draft.path == file.path]
-            if (data := replay(file, current, drafts)) != current:
+            if (data := replay(file, current, drafts, is_partial=outgoing.is_partial)) != current:
                 planned[file.path] = data
         return planned
 

@@ -136,7 +136,7 @@ class Keeper:
                 if fate.is_stranded and (not fate.is_acknowledged if change_id is None else fate.change == change_id):
                     is_due = again and fate.change not in undone
                     left = replace(fate, note=note or fate.note, is_acknowledged=True)
-                    fates[stamp] = Fate(fate.change, Stage.WAITING) if is_due else left
+                    fates[stamp] = Fate(fate.change, Stage.WAITING, is_partial=fate.is_partial) if is_due else left
             records.save_progress(self.remote.folder, replace(progress, fates=fates))
             self._reload()
         self._workspace.notify(self.remote.key)

@@ -36,6 +36,7 @@ class Outgoing:
     undoes: str  # A stamp.
     is_reworded: bool = False
     part_of: str = ""  # The stamp of the change of which it undoes one item.
+    is_partial: bool = False  # Some of it got through on an earlier try, perhaps reworded.
 
     @property
     def seconds(self) -> int:

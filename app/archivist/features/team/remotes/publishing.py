@@ -19,8 +19,8 @@ from archivist.features.team.remotes import merging
 from archivist.features.team.remotes.address import Address
 from archivist.features.team.remotes.commits import Chain, paths_of, stamped_commits
 from archivist.features.team.remotes.outbox import Outgoing, message_of, read_outgoing, signature, stamps_in, undone_in
-from archivist.features.team.remotes.presence import Shortfall, shortfalls
-from archivist.features.team.remotes.pulls import ended_pull, fates_after, used_branches
+from archivist.features.team.remotes.presence import Shortfall, has_marked, shortfalls
+from archivist.features.team.remotes.pulls import ended_pull, fates_after, merged_stamps, used_branches
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage, load_progress, save_progress
 from archivist.features.team.remotes.transport import REFUSED, REVIEW_PREFIX, ProtectedError, Transport
 from archivist.review.session import OWN_FILES
@@ -125,7 +125,9 @@ class Round:
 
     def _read(self, known: Mapping[str, int], stage: Stage) -> list[Outgoing]:
         with read_ledger(self.root) as ledger:
-            return read_outgoing(ledger, self._at(known, stage).values())
+            changes = read_outgoing(ledger, self._at(known, stage).values())
+        partial = {stamp for stamp, fate in self.progress.fates.items() if fate.is_partial}
+        return [replace(outgoing, is_partial=outgoing.stamp in partial) for outgoing in changes]
 
     def _shortfalls(self, known: Mapping[str, int], commit: str, stamps: Collection[str]) -> dict[str, Shortfall]:
         """Those of `stamps` that the commit lacks, allowing for what was pushed after them."""
@@ -181,7 +183,8 @@ class Round:
 
     def _taken_out(self, change: int, shortfall: Shortfall, branch: str) -> Fate:
         when = "in review or since" if branch == self.remote.branch else "in review"
-        return Fate(change, Stage.CLOSED, note=f"Someone took {shortfall.subject} out {when}, so {branch} lacks that.")
+        note = f"Someone took {shortfall.subject} out {when}, so {branch} lacks that{shortfall.detail}"
+        return Fate(change, Stage.CLOSED, note=note, is_partial=shortfall.is_partial)
 
     def _dropped(self, known: Mapping[str, int], commit: str, branch: str) -> dict[str, Fate]:
         """The fates of the changes in review that `commit` lacks."""
@@ -228,15 +231,23 @@ class Round:
         chain, fates = Chain(self.root, commit, paths_of(changes)), dict[str, Fate]()
         branch = self.progress.review_branch
         how = "was deleted or reset without being merged" if but is None else "was rewritten without it"
+        merged = merged_stamps(self.remote, branch)
+        lost = self._shortfalls(known, commit, {outgoing.stamp for outgoing in changes})
         for outgoing in changes:
-            is_there = False
+            is_there, shortfall = False, lost.get(outgoing.stamp)
             with suppress(OutdatedError):
                 is_there = not chain.plan(outgoing)
+            # It may have been edited in review. A like entry alone is no sign of that, since anyone may write one.
+            was_taken = not is_there and (outgoing.stamp in merged or has_marked(self.root, commit, outgoing))
+            is_there = is_there or (was_taken and not shortfall)
             if outgoing.undoes in fates and fates[outgoing.undoes].is_stranded:
                 fates[outgoing.undoes] = replace(fates[outgoing.undoes], is_acknowledged=True)
                 fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.UNNEEDED)
             elif is_there and outgoing.part_of in fates and fates[outgoing.part_of].is_stranded:
                 fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.UNNEEDED)  # The item never landed.
+            elif was_taken and shortfall:
+                where = self.remote.branch if but is None else branch
+                fates[outgoing.stamp] = self._taken_out(outgoing.change.id, shortfall, where)
             elif not is_there:
                 fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.CLOSED, note=f"{branch} {how}.")
             elif but is None:

@@ -128,6 +128,12 @@ def ended_pull(remote: Remote, branch: str) -> Pull | None:
     return pull if pull and pull.state != State.OPEN else None
 
 
+def merged_stamps(remote: Remote, branch: str) -> tuple[str, ...]:
+    """The changes that the forge has merged, though perhaps not as they were pushed."""
+    pull = ended_pull(remote, branch)
+    return pull.stamps if pull and pull.state == State.MERGED else ()
+
+
 def used_branches(remote: Remote) -> set[str]:
     """A name is never used again, so that each branch has one pull request."""
     return {pull.branch for pull in records.load_pulls(remote.folder)}
@@ -137,7 +143,11 @@ def fates_after(pull: Pull, fates: Mapping[str, Fate]) -> dict[str, Fate]:
     """Given what became of the changes on its branch. Nobody turned down one that was pushed too late to be in it."""
     how = "was merged without it" if pull.state == State.MERGED else "was closed without being merged"
     return {
-        stamp: replace(fate, note=f"{pull.title} {how}.") if stamp in pull.stamps else Fate(fate.change, Stage.WAITING)
+        stamp: (
+            replace(fate, note=fate.note if fate.is_partial else f"{pull.title} {how}.")
+            if stamp in pull.stamps
+            else Fate(fate.change, Stage.WAITING, is_partial=fate.is_partial)
+        )
         for stamp, fate in fates.items()
         if fate.stage is Stage.CLOSED and not fate.is_acknowledged
     }

@@ -73,6 +73,7 @@ class Fate:
     branch: str = ""
     note: str = ""
     is_acknowledged: bool = False
+    is_partial: bool = False  # Only some of its entries were dropped.
 
     @property
     def is_stranded(self) -> bool:

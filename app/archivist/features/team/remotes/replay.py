@@ -4,7 +4,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from archivist.base.encoding import decode
 from archivist.base.errors import ArchivistError, OutdatedError
 from archivist.memory.kinds import is_writable_kind
 from archivist.memory.parse import parse_document
-from archivist.review.draft import Draft
+from archivist.review.draft import Draft, Kind
 from archivist.review.plan import Edit, Reader, plan_edits
 from archivist.store.changes import FileChange
 from archivist.store.stamped import revert
@@ -22,8 +22,13 @@ from archivist.store.stamped import revert
 _LEAST_LIKENESS = 0.5  # From here on, a new entry counts as a rewording of one that went.
 
 
-def replay(file: FileChange, current: bytes | None, drafts: Sequence[Draft] = ()) -> bytes | None:
-    """The bytes that `current` has with this change. `drafts`, if given, are all that the change did to the file."""
+def replay(
+    file: FileChange, current: bytes | None, drafts: Sequence[Draft] = (), *, is_partial: bool = False
+) -> bytes | None:
+    """The bytes that `current` has with this change. `drafts`, if given, are all that the change did to the file.
+
+    With `is_partial`, an entry that `current` has in other words is not written again.
+    """
     if current in (file.before, file.after):
         return file.after
     if current is None:
@@ -32,30 +37,60 @@ def replay(file: FileChange, current: bytes | None, drafts: Sequence[Draft] = ()
         if file.path == SETTINGS_FILE:
             return _with_dismissals(file, current)
         if is_writable_kind(file.path):
-            return _with_entries(file, current, drafts)
+            return _with_entries(file, current, drafts, is_partial)
     raise OutdatedError(f"The same part of {file.path} was changed on the remote.")
 
 
-def _with_entries(file: FileChange, current: bytes, drafts: Sequence[Draft]) -> bytes | None:
+def has_rewording(text: str, others: Sequence[str]) -> bool:
+    """Whether one of `others` is much like it, or is it with more said."""
+    return bool(get_close_matches(text, others, 1)) or any(other.startswith(text.rstrip(".")) for other in others)
+
+
+def _with_entries(file: FileChange, current: bytes, drafts: Sequence[Draft], is_partial: bool) -> bytes | None:
     if file.after is not None and _already_shows(file, current):
         return current
+    due = _still_due(file, current, drafts, is_partial)
     try:
-        # To make a change is to take back its opposite.
-        return revert(FileChange(file.path, file.after, file.before), current)
+        if len(due) == len(drafts):
+            # To make a change is to take back its opposite.
+            return _without_doubles(file, current, revert(FileChange(file.path, file.after, file.before), current))
     except OutdatedError:
         if not drafts:
             raise
-    # The lines around it are gone, or the entry has moved. A draft finds its entry by its text.
+    # Some of it is there, the lines around it are gone, or the entry has moved. A draft finds its entry by its text.
     read = Reader(Path(), {file.path: parse_document(file.path, current)})
-    planned = plan_edits(read, [Edit(draft, by_person=True) for draft in drafts])
+    planned = plan_edits(read, [Edit(draft, by_person=True) for draft in due])
     return planned[0].after if planned else current
 
 
+def _entries(path: str, *versions: bytes | None) -> list[Counter[tuple[str, str]]]:
+    return [Counter((entry.section, entry.text) for entry in parse_document(path, data).entries) for data in versions]
+
+
+def _still_due(file: FileChange, current: bytes, drafts: Sequence[Draft], is_partial: bool) -> list[Draft]:
+    before, after, now = _entries(file.path, file.before, file.after, current)
+    came, arrived = after - before, now - before
+    strangers = [text for _, text in arrived - came] if is_partial else []
+    there = {text for _, text in came} - {text for _, text in came - arrived if not has_rewording(text, strangers)}
+    gone = {text for _, text in (before - after) & (before - now)}
+
+    def is_done(draft: Draft) -> bool:
+        if draft.kind is Kind.DEL:  # Otherwise it may be missing because the remote reworded it.
+            return is_partial and draft.old in gone
+        return draft.new in there and (draft.kind is Kind.ADD or draft.old in gone)
+
+    return [draft for draft in drafts if not is_done(draft)]
+
+
+def _without_doubles(file: FileChange, current: bytes, result: bytes | None) -> bytes | None:
+    before, after, now, then = _entries(file.path, file.before, file.after, current, result)
+    if any(then[entry] > max(now[entry], after[entry]) for entry in after - before):
+        raise OutdatedError(f"{file.path} has a part of this change already.")
+    return result
+
+
 def _already_shows(file: FileChange, current: bytes) -> bool:
-    before, after, now = (
-        Counter((entry.section, entry.text) for entry in parse_document(file.path, data).entries)
-        for data in (file.before, file.after, current)
-    )
+    before, after, now = _entries(file.path, file.before, file.after, current)
     gone, came = before - after, after - before
     if not (gone or came) or any(now[entry] != after[entry] for entry in gone + came):
         return False
