@@ -15,7 +15,7 @@ from archivist.memory.sharing import withheld_among
 from archivist.review import queue
 from archivist.review.draft import Kind
 from archivist.review.queue import Proposal
-from archivist.store.changes import Actor, ChangeSet, Channel, Status
+from archivist.store.changes import Actor, ChangeSet, Channel, Status, StoredDecision
 from archivist.store.folder import is_clone
 from archivist.store.ledger import Ledger
 
@@ -81,10 +81,10 @@ def require_channel(root: Path, actor: Actor) -> None:
 # The second reviewer: nothing is written unless someone other than the one who decides has asked for it.
 
 
-def needs_second_reviewer(root: Path) -> bool:
-    """Settings that cannot be read need one too."""
+def needs_second_reviewer(root: Path, commit: str = "") -> bool:
+    """Now, or at `commit`. Settings that cannot be read need one too."""
     with suppress(ArchivistError):
-        return _settings_in_force(root).require_second_reviewer
+        return (_settings_at(root, commit) if commit else _settings_in_force(root)).require_second_reviewer
     return True
 
 
@@ -98,8 +98,8 @@ def is_sole_proposer(ledger: Ledger, proposal: Proposal, actor: Actor) -> bool:
     return queue.proposers(ledger, proposal.token) == [actor.name]
 
 
-def lacks_second_reviewer(ledger: Ledger, changes: ChangeSet, actor: Actor) -> bool:
-    """Whether this writes on one person's word, with no proposal behind it. It raises if it misuses a proposal."""
+def verdicts_behind(ledger: Ledger, changes: ChangeSet) -> list[tuple[Proposal, StoredDecision]]:
+    """The proposals that asked for what it writes."""
     is_undo = changes.undoes is not None or changes.undoes_part is not None
     verdicts = [
         (queue.get_proposal(ledger, stored.proposal), stored)
@@ -107,16 +107,32 @@ def lacks_second_reviewer(ledger: Ledger, changes: ChangeSet, actor: Actor) -> b
         if stored.status is Status.ACCEPTED or (stored.status is Status.REJECTED and changes.files)
     ]
     # An undo only puts back earlier verdicts, apart from the one on the request for it.
-    verdicts = [
-        (proposal, stored) for proposal, stored in verdicts if not is_undo or proposal.draft.kind is Kind.REQUEST
-    ]
+    return [(proposal, stored) for proposal, stored in verdicts if not is_undo or proposal.draft.kind is Kind.REQUEST]
+
+
+def _accepts_own(ledger: Ledger, proposal: Proposal, stored: StoredDecision, actor: Actor) -> bool:
+    """Anyone may withdraw their own proposal, but to reject one of two entries is to delete it."""
+    is_choice = bool(proposal.draft.kind is Kind.CONFLICT and proposal.draft.other)
+    return (stored.status is Status.ACCEPTED or is_choice) and is_sole_proposer(ledger, proposal, actor)
+
+
+def was_made_alone(ledger: Ledger, changes: ChangeSet, actor: Actor) -> bool:
+    """Whether the rule would have stopped these writes, had it been in force."""
+    verdicts = verdicts_behind(ledger, changes)
+    return not verdicts or any(
+        _accepts_own(ledger, proposal, stored, actor) or is_reworded(proposal, stored.text)
+        for proposal, stored in verdicts
+    )
+
+
+def lacks_second_reviewer(ledger: Ledger, changes: ChangeSet, actor: Actor) -> bool:
+    """Whether this writes on one person's word, with no proposal behind it. It raises if it misuses a proposal."""
+    verdicts = verdicts_behind(ledger, changes)
     has_accounts = isinstance(actor, Member) or any(queue.proposers(ledger, each.token) for each, _ in verdicts)
     if not (has_accounts and (verdicts or changes.files) and needs_second_reviewer(ledger.root)):
         return False
     for proposal, stored in verdicts:
-        # Anyone may withdraw their own proposal, but to reject one of two entries is to delete it.
-        is_choice = proposal.draft.kind is Kind.CONFLICT and proposal.draft.other
-        if (stored.status is Status.ACCEPTED or is_choice) and is_sole_proposer(ledger, proposal, actor):
+        if _accepts_own(ledger, proposal, stored, actor):
             raise NotAllowedError(f"You proposed this, and {_RULE}. Nothing was changed.", "Ask another reviewer.")
         if is_reworded(proposal, stored.text):
             raise NotAllowedError(

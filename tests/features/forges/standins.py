@@ -79,7 +79,10 @@ class StandIn:
         return 201, self.pull_json(self.add_pull(head, base, text))
 
     def edit_pull(self, numbers, query, body):
-        self.pulls[numbers[0] - 1]["body"] = body[self.fields[2]]
+        pull = self.pulls[numbers[0] - 1]
+        pull["base"], pull["body"] = body.get(self.fields[1], pull["base"]), body.get(self.fields[2], pull["body"])
+        if self.closing in body.items():
+            pull["state"] = "closed"
         return self.get_pull(numbers, query, body)
 
     def list_comments(self, numbers, query, body):
@@ -110,6 +113,7 @@ class GitHubStandIn(StandIn):
         super().__init__()
         self.root, self.repo, self.about = "/api/v3", "/repos/team/app", {"full_name": "team/app"}
         self.fields, self.order = ("head", "base", "body"), 1
+        self.closing = ("state", "closed")
         errors = [{"resource": "PullRequest", "code": "custom", "message": "A pull request already exists."}]
         self.already_open = (422, {"message": "Validation Failed", "errors": errors})
         self.routes = {
@@ -153,6 +157,7 @@ class GitLabStandIn(StandIn):
         self.root, self.repo = "/api/v4", "/projects/(?:team%2Fapp|42)"
         self.about = {"path_with_namespace": "team/app"}
         self.fields, self.order = ("source_branch", "target_branch", "description"), -1
+        self.closing = ("state_event", "close")
         self.already_open = (409, {"message": ["Another open merge request already exists for this source branch"]})
         self.routes = {
             "GET": "get_repo",

@@ -172,3 +172,12 @@ def test_an_answer_of_the_wrong_shape_is_an_error(github, data):
         forge.pull(1)
     with pytest.raises(UnavailableError, match="not as a forge does"):
         forge.find_pull("topic", "main")
+
+
+def test_a_pull_request_can_move_to_another_base_and_be_closed(standin):
+    standin.add_pull("ours", body="Kept")
+    forge = forge_at(standin)
+    forge.retarget_pull(1, "trunk")
+    assert forge.find_pull("ours", "trunk").body == "Kept"
+    forge.close_pull(1)
+    assert forge.state_of(1) is State.CLOSED

@@ -168,6 +168,21 @@ def test_a_protected_branch_leads_to_a_pull_request(team):
     assert "**Change 1**, in `AGENTS.md`: Added “Format with black”" in team.body()
 
 
+@pytest.mark.parametrize("is_behind", [False, True])
+def test_re_pointing_leaves_one_pull_request_open_and_current(team, is_behind):
+    team.ask("POST", "/branches", {"new_branch_name": "old", "old_ref_name": "main"})
+    if is_behind:
+        team.ask("POST", "/contents/NOTES", {"content": "aGk=", "branch": "main"})
+    team.sync()
+    team.opened()
+    for branch in ("old", "main"):
+        team.remotes.repoint(team.key, "", branch)
+        team.opened(PYTEST) if branch == "old" else team.sync()
+        (pull,) = team.ask("GET", "/pulls?state=open")
+        assert (pull["base"]["ref"], "holds 2 changes" in pull["body"]) == (branch, True)
+        assert (pull["number"] == 1) != is_behind
+
+
 def test_the_token_for_a_new_address_never_goes_to_the_old_one(team, monkeypatch):
     team.opened()
     old, asked = team.keeper.remote, []

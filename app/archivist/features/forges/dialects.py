@@ -37,6 +37,8 @@ class GitHub:
     root = "/api/v3"
     pulls = "/pulls"
     body_field = "body"
+    base_field = "base"
+    closing = ("state", "closed")
     name_field = "full_name"
     edit = "PATCH"
     page_size = ("per_page", "100")
@@ -83,6 +85,8 @@ class GitLab:
     root = "/api/v4"
     pulls = "/merge_requests"
     body_field = "description"
+    base_field = "target_branch"
+    closing = ("state_event", "close")
     name_field = "path_with_namespace"
     edit = "PUT"
     page_size = ("per_page", "100")

@@ -61,6 +61,12 @@ class Forge:
     def describe_pull(self, number: int, body: str) -> None:
         self._ask(self.dialect.edit, f"{self.dialect.pulls}/{number}", {self.dialect.body_field: body})
 
+    def retarget_pull(self, number: int, base: str) -> None:
+        self._ask(self.dialect.edit, f"{self.dialect.pulls}/{number}", {self.dialect.base_field: base})
+
+    def close_pull(self, number: int) -> None:
+        self._ask(self.dialect.edit, f"{self.dialect.pulls}/{number}", dict([self.dialect.closing]))
+
     def keep_comment(self, number: int, marker: str, text: str, *, may_post: bool = True) -> bool:
         """Make our one comment, which starts with `marker`, say `text`. False if there is none, and none was posted."""
         body, me = f"{marker}\n{text}".strip(), self._own_id()

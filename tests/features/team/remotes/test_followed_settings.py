@@ -58,4 +58,5 @@ def test_an_undo_reaches_the_remote_only_with_a_second_reviewer(team):
     deciding.decide({team.root: [request]}, Member("two", Channel.BROWSER))
     team.sync()
     assert team.text() == RULES
-    assert "Proposed-by: one" in git(team.bare, "log", "-1", "--format=%B", "main")
+    message = git(team.bare, "log", "-1", "--format=%B", "main")
+    assert [line for line in message.splitlines() if line.startswith("Proposed-by")] == ["Proposed-by: one"]

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -16,12 +16,13 @@ from archivist.compare.display import counted
 from archivist.features.team.remotes import commits, records
 from archivist.features.team.remotes.address import Credentials, checked_branch
 from archivist.features.team.remotes.conflicts import Conflict, read_conflict
-from archivist.features.team.remotes.outbox import stamps_in, undone_in
+from archivist.features.team.remotes.outbox import read_outgoing, stamps_in, undone_in
 from archivist.features.team.remotes.publishing import Round
 from archivist.features.team.remotes.pulls import Pulls
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage
 from archivist.features.team.remotes.transport import NoBranchError, OvertakenError, ProtectedError, Transport
 from archivist.live.repos import Workspace
+from archivist.review.policy import needs_second_reviewer
 from archivist.review.session import OWN_FILES
 from archivist.store.changes import Change
 from archivist.store.ledger import read_ledger
@@ -65,6 +66,18 @@ class Keeper:
     def stranded(self) -> list[Fate]:
         """The changes that did not reach the remote, and that nobody has looked into."""
         return [fate for fate in self.progress.fates.values() if fate.is_stranded and not fate.is_acknowledged]
+
+    @property
+    def stranded_by_reason(self) -> list[list[Fate]]:
+        groups: dict[tuple[Stage, str], list[Fate]] = {}
+        for fate in self.stranded:
+            groups.setdefault((fate.stage, fate.note), []).append(fate)
+        return list(groups.values())
+
+    @property
+    def protected_note(self) -> str:
+        branch = self.remote.branch
+        return f"{branch} is protected and refused a direct push, so changes now reach it through a pull request."
 
     @property
     def in_review(self) -> int:
@@ -125,17 +138,21 @@ class Keeper:
             else:
                 self.wake()
 
-    def settle(self, change_id: int | None, *, again: bool, note: str = "") -> None:
-        """Queue a stranded change once more, or leave it unpublished. None stands for all that are open."""
+    def settle(
+        self, changes: int | Collection[int] | None, *, again: bool, note: str = "", is_replaced: bool = False
+    ) -> None:
+        """Queue stranded changes once more, or leave them unpublished. None stands for all that are open."""
+        ids = {changes} if isinstance(changes, int) else changes
         with self.alone():
             progress = records.load_progress(self.remote.folder)
             fates = dict(progress.fates)
             with read_ledger(self.remote.root) as ledger:
                 undone = undone_in(ledger)
             for stamp, fate in progress.fates.items():
-                if fate.is_stranded and (not fate.is_acknowledged if change_id is None else fate.change == change_id):
-                    is_due = again and fate.change not in undone
+                if fate.is_stranded and (not fate.is_acknowledged if ids is None else fate.change in ids):
+                    is_due = again and fate.change not in undone and not fate.is_replaced
                     left = replace(fate, note=note or fate.note, is_acknowledged=True)
+                    left = replace(left, is_replaced=is_replaced or fate.is_replaced)
                     fates[stamp] = Fate(fate.change, Stage.WAITING, is_partial=fate.is_partial) if is_due else left
             records.save_progress(self.remote.folder, replace(progress, fates=fates))
             self._reload()
@@ -157,6 +174,7 @@ class Keeper:
 
     def repoint(self, to: Remote, credentials: Credentials | None, tip: str) -> None:
         """Follow what `try_out` has found, under the same lock."""
+        self._leave_unfit_review(tip)
         was, progress = self.remote, records.load_progress(to.folder)
         fates = {s: replace(f, branch=to.branch) if f.stage is Stage.LANDED else f for s, f in progress.fates.items()}
         self._note(shown="")
@@ -170,6 +188,23 @@ class Keeper:
             Transport(to.root, to.address, credentials).follow(to.branch, tip, was.branch)
         self.error, self._failures = "", 0
         self._reload()
+
+    def _leave_unfit_review(self, tip: str) -> None:
+        """Queue the review branch's changes again, if it would bring `tip` other commits or get round its rules."""
+        root, progress = self.remote.root, records.load_progress(self.remote.folder)
+        if not (progress.review_tip and progress.searched):
+            return
+        held = {stamp: fate for stamp, fate in progress.fates.items() if fate.stage is Stage.IN_REVIEW}
+        fork = git.attempt(root, "merge-base", progress.searched, progress.review_tip)[0].decode().strip()
+        is_unfit = bool(fork) and not git.is_ancestor(root, fork, tip)
+        if needs_second_reviewer(root, tip) and not needs_second_reviewer(root, progress.searched):
+            with read_ledger(root) as ledger:
+                changes = read_outgoing(ledger, (fate.change for fate in held.values()))
+            is_unfit |= any(outgoing.was_made_alone for outgoing in changes)
+        if is_unfit:
+            fates = {**progress.fates, **{stamp: Fate(fate.change, Stage.WAITING) for stamp, fate in held.items()}}
+            abandoned = (*progress.abandoned, progress.review_branch)
+            self._note(fates=fates, abandoned=abandoned, review_branch="", review_tip="", review_clashes="")
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -191,10 +226,11 @@ class Keeper:
             if self.remote.mode is Mode.DIRECT:
                 self._note(is_protected=False)
             transport = Transport(self.remote.root, self.remote.address, records.load_credentials(self.remote.folder))
+            remark = ""
             for times_left in reversed(range(_TIMES_OVERTAKEN)):
                 round_ = Round(self.remote, transport, self._email_of)
                 try:
-                    round_.run(publish=publish)
+                    round_.run(publish=publish, remark=remark)
                     break
                 except OvertakenError:
                     if not times_left:
@@ -204,6 +240,7 @@ class Keeper:
                     raise
                 except ProtectedError:
                     self._turn_to_review()
+                    remark = self.protected_note
                 except ArchivistError as error:
                     if "remote:" not in error.message and any(sign in error.message for sign in _DAMAGE):
                         commits.discard_history(self.remote)  # The next round clones again.

@@ -13,7 +13,7 @@ from archivist.inbox.change_items import still_done
 from archivist.memory.withholding import lifted
 from archivist.review import queue
 from archivist.review.draft import Draft, Kind
-from archivist.review.policy import is_reworded
+from archivist.review.policy import is_reworded, verdicts_behind, was_made_alone
 from archivist.store import history
 from archivist.store.changes import Change, FileChange, Status
 from archivist.store.ledger import Ledger
@@ -36,6 +36,7 @@ class Outgoing:
     undoes: str  # A stamp.
     is_reworded: bool = False
     part_of: str = ""  # The stamp of the change of which it undoes one item.
+    was_made_alone: bool = False
     is_partial: bool = False  # Some of it got through on an earlier try, perhaps reworded.
 
     @property
@@ -63,12 +64,12 @@ def _outgoing(ledger: Ledger, change: Change) -> Outgoing:
     with suppress(RefusedError):  # The undo's own commit then takes the item out.
         done = still_done(ledger, change)  # An item that is undone by now need never reach the remote.
     change, files = replace(change, summary=done.summary), done.files
+    done = replace(done, undoes=change.undoes, undoes_part=change.undoes_part)
     drafts, proposers, reworded = list[Draft](), list[str](), False
-    for stored in done.decisions:
-        if stored.status is not Status.REJECTED:
-            proposal = queue.get_proposal(ledger, stored.proposal)
+    for proposal, stored in verdicts_behind(ledger, done):
+        if stored.status is Status.ACCEPTED:
             proposers += queue.proposers(ledger, proposal.token) or [proposal.origin]
-            reworded |= stored.status is Status.ACCEPTED and is_reworded(proposal, stored.text)
+            reworded |= is_reworded(proposal, stored.text)
             drafts += (replace(proposal.draft, new=stored.text) if stored.text else proposal.draft).with_also
     are_plain = all(draft.kind in (Kind.ADD, Kind.MOD, Kind.DEL) and not draft.other for draft in drafts)
     is_undo = change.undoes is not None or change.undoes_part is not None
@@ -79,7 +80,8 @@ def _outgoing(ledger: Ledger, change: Change) -> Outgoing:
     )
     names = tuple(dict.fromkeys(filter(None, proposers)))
     stamp = stamp_of(change.id, change.at)
-    return Outgoing(stamp, change, files, tuple(drafts) if say_all else (), names, undoes, reworded, part_of)
+    alone = was_made_alone(ledger, done, change.actor)
+    return Outgoing(stamp, change, files, tuple(drafts) if say_all else (), names, undoes, reworded, part_of, alone)
 
 
 def _stamp(ledger: Ledger, change_id: int | None) -> str:

@@ -81,7 +81,7 @@ def settle_stranded(
     visit: Visiting,
     key: str,
     action: Annotated[Literal["again", "leave"], Form()] = "again",
-    change: Annotated[int | None, Form()] = None,
+    change: Annotated[list[int] | None, Form()] = None,
 ) -> HTMLResponse:
     state = visit.repo(key)
     _remotes(visit).get(state.key).settle(change, again=action == "again")
@@ -112,5 +112,5 @@ def choose_side(
     elif drafts:
         visit.propose(key, drafts, reason)
         note += " Proposed again, for a second reviewer."
-    keeper.settle(change, again=False, note=note)
+    keeper.settle(change, again=False, note=note, is_replaced=side == "ours")
     return visit.toast(note, *outcomes)

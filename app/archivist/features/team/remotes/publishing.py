@@ -23,6 +23,7 @@ from archivist.features.team.remotes.presence import Shortfall, has_marked, shor
 from archivist.features.team.remotes.pulls import ended_pull, fates_after, merged_stamps, used_branches
 from archivist.features.team.remotes.records import Fate, Mode, Progress, Remote, Stage, load_progress, save_progress
 from archivist.features.team.remotes.transport import REFUSED, REVIEW_PREFIX, ProtectedError, Transport
+from archivist.review.policy import needs_second_reviewer
 from archivist.review.session import OWN_FILES
 from archivist.store.ledger import read_ledger
 from archivist.store.writer import writing
@@ -64,7 +65,8 @@ class Round:
         self.has_set_files = False
         self._publishes = True
 
-    def run(self, *, publish: bool = True) -> None:
+    def run(self, *, publish: bool = True, remark: str = "") -> None:
+        """`remark` is kept with each change that goes to the review branch."""
         self._publishes = publish
         if clone.prepare(self.remote):
             self._note(shown="", searched="")
@@ -92,12 +94,12 @@ class Round:
         else:
             for_review = self._resting_on(review, base, waiting) if review else []
         held = {outgoing.stamp for outgoing in for_review}
-        main, direct = self._commit([outgoing for outgoing in waiting if outgoing.stamp not in held], base)
+        main, direct = self._commit([outgoing for outgoing in waiting if outgoing.stamp not in held], base, base)
         tip, commits = self._commit(for_review, self._caught_up(review, base, for_review) if review else base, base)
         self._show(known, base, main, tip if commits else review)
         if commits and not review:
             self._name_review_branch(tips)
-        self._push(tip, commits, self.progress.review_branch, Stage.IN_REVIEW)
+        self._push(tip, commits, self.progress.review_branch, Stage.IN_REVIEW, remark)
         self._push(main, direct, self.remote.branch, Stage.LANDED)
 
     def _restore_files(self) -> None:
@@ -286,12 +288,10 @@ class Round:
             return review
         return merging.write_join(self.root, join, base, review, "Memory: Catch up with the main branch\n")
 
-    def _commit(
-        self, waiting: Sequence[Outgoing], parent: str, base: str = ""
-    ) -> tuple[str, dict[str, tuple[int, str]]]:
+    def _commit(self, waiting: Sequence[Outgoing], parent: str, base: str) -> tuple[str, dict[str, tuple[int, str]]]:
         """The new tip, and each change's id and commit. One that does not fit is set aside, and holds up no other.
 
-        `base` is the main branch, if these go to a review branch.
+        `base` is the main branch, whose settings count even if `parent` is a review branch.
         """
         chain, fates = Chain(self.root, parent, paths_of(waiting)), dict[str, Fate]()
         made: list[Outgoing] = []
@@ -304,12 +304,16 @@ class Round:
                         files = chain.plan(outgoing) if undone.stage is Stage.CLOSED else {}
                 else:
                     files = chain.plan(outgoing)
-                    if base and not files:
+                    if parent != base and not files:
                         self._require_reach(outgoing, base, parent)
             except OutdatedError as error:
                 fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.CONFLICT, note=error.message)
                 continue
-            if files:
+            if files and outgoing.was_made_alone and needs_second_reviewer(self.root, base):
+                who = outgoing.change.actor.name
+                note = f"{who} made it alone, and {self.remote.branch} requires a second reviewer."
+                fates[outgoing.stamp] = Fate(outgoing.change.id, Stage.CONFLICT, note=note, lacks_reviewer=True)
+            elif files:
                 author = signature(outgoing.change.actor.name, self.email_of)
                 chain.add(files, message_of(outgoing, self.email_of), author, outgoing.seconds)
                 made.append(outgoing)
@@ -334,7 +338,9 @@ class Round:
             taken = {*tips, *used_branches(self.remote)}
             self._note(review_branch=next(name for name in names if name not in taken))
 
-    def _push(self, tip: str, commits: Mapping[str, tuple[int, str]], branch: str, stage: Stage) -> None:
+    def _push(
+        self, tip: str, commits: Mapping[str, tuple[int, str]], branch: str, stage: Stage, note: str = ""
+    ) -> None:
         if not (commits and self._publishes):
             return
         try:
@@ -344,7 +350,7 @@ class Round:
                 raise
             remedy = f"Let the server's account push to branches named {REVIEW_PREFIX}*."
             raise GitError(error.message, remedy) from None
-        fates = {stamp: Fate(change, stage, commit, branch) for stamp, (change, commit) in commits.items()}
+        fates = {stamp: Fate(change, stage, commit, branch, note) for stamp, (change, commit) in commits.items()}
         if stage is Stage.IN_REVIEW:
             self._note(fates, review_tip=tip, link=self.progress.link or self._link(branch, said))
         else:

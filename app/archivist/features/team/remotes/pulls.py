@@ -16,7 +16,7 @@ from archivist.features.team.remotes import records
 from archivist.features.team.remotes.address import Credentials
 from archivist.features.team.remotes.description import TITLE, described, listing
 from archivist.features.team.remotes.outbox import read_outgoing
-from archivist.features.team.remotes.records import Fate, Pull, Remote, Stage
+from archivist.features.team.remotes.records import Fate, Progress, Pull, Remote, Stage
 from archivist.store.changes import Change
 from archivist.store.ledger import read_ledger
 
@@ -32,7 +32,7 @@ class Pulls:
         self._failure = ""  # In this round.
         self._forge: tuple[tuple[str, Credentials], Forge | None] | None = None
         self._resting_until = 0.0
-        self._described = ""
+        self._described: tuple[Pull, str] | None = None
         self._attempt(remote, lambda _: None)
 
     def of_change(self, change: Change) -> Pull | None:
@@ -72,23 +72,42 @@ class Pulls:
 
     def _keep(self, remote: Remote) -> None:
         progress = records.load_progress(remote.folder)
+        self._follow_repointing(remote, progress)
         branch, pull = progress.review_branch, self.of_branch(remote, progress.review_branch)
         changes = {stamp: fate.change for stamp, fate in progress.fates.items() if fate.stage is Stage.IN_REVIEW}
         if not (progress.review_tip and (changes or pull)) or not (forge := self._forge_of(remote)):
             return
         with read_ledger(remote.root) as ledger:
             ours = listing(read_outgoing(ledger, sorted(changes.values())))
-        if pull and ours == self._described:
+        if (pull, ours) == self._described:
             return
         now = forge.pull(pull.number) if pull else forge.open_pull(branch, remote.branch, TITLE, described("", ours))
         pull = replace(pull, state=now.state) if pull else _record(remote, now)
         if now.state is not State.OPEN:
             self._save(remote, pull)
             return
-        self._save(remote, replace(pull, stamps=tuple(dict.fromkeys([*pull.stamps, *changes]))))
+        pull = replace(pull, stamps=tuple(dict.fromkeys([*pull.stamps, *changes])))
+        self._save(remote, pull)
         if (body := described(now.body, ours)) != now.body.strip():
             forge.describe_pull(now.number, body)
-        self._described = ours
+        self._described = (pull, ours)
+
+    def _follow_repointing(self, remote: Remote, progress: Progress) -> None:
+        """A pull request moves to the new base with its branch, or is closed if its changes have left that."""
+        for pull in self.known:
+            is_left = pull.branch in progress.abandoned
+            is_moved = pull.branch == progress.review_branch and pull.base != remote.branch
+            is_ours = pull.state == State.OPEN and pull.remote == remote.address.url
+            if not (is_ours and (is_left or is_moved) and (forge := self._forge_of(remote))):
+                continue
+            if (state := forge.state_of(pull.number)) is not State.OPEN:
+                self._save(remote, replace(pull, state=state))
+            elif is_left or forge.find_pull(pull.branch, remote.branch) not in (None, forge.pull(pull.number)):
+                forge.close_pull(pull.number)
+                self._save(remote, replace(pull, state=State.CLOSED))
+            else:
+                forge.retarget_pull(pull.number, remote.branch)
+                self._save(remote, replace(pull, base=remote.branch))
 
     def _save(self, remote: Remote, pull: Pull) -> None:
         known = list({(one.remote, one.number): one for one in (*self.known, pull)}.values())

@@ -74,6 +74,8 @@ class Fate:
     note: str = ""
     is_acknowledged: bool = False
     is_partial: bool = False  # Only some of its entries were dropped.
+    lacks_reviewer: bool = False  # One person made it, and the branch requires two.
+    is_replaced: bool = False  # A new change or proposal has taken its place.
 
     @property
     def is_stranded(self) -> bool:
@@ -95,6 +97,7 @@ class Progress:
     is_protected: bool = False  # The branch refused a push, so the mode was changed to review.
     default_branch: str = ""  # The remote's own, when it was last asked.
     has_new_default: bool = False  # It used to be the branch that is followed, and no admin has answered that.
+    abandoned: Sequence[str] = ()  # Review branches whose changes were queued again when the repo was re-pointed.
 
 
 @dataclass(frozen=True)
@@ -154,7 +157,7 @@ def save_credentials(folder: Path, credentials: Credentials | None) -> None:
 def load_progress(folder: Path) -> Progress:
     def build(stored: dict[str, Any]) -> Progress:
         fates = {stamp: Fate(**{**fate, "stage": Stage(fate["stage"])}) for stamp, fate in stored["fates"].items()}
-        return Progress(**{**stored, "fates": fates})
+        return Progress(**{**stored, "fates": fates, "abandoned": tuple(stored.get("abandoned", ()))})
 
     return _load(folder / CLONE_PROGRESS_FILE, build) or Progress()
 

@@ -56,7 +56,7 @@ def find_repo(
     if not found:
         raise NotFoundError(
             f"No repo that you may view has the remote or key {identity}.",
-            "Ask an admin to add the repo, or to give you a role in it.",
+            "Ask an admin to add the repo, or to give you a role in it. If it has moved, run `git remote set-url`.",
         )
     if len(found) > 1:
         choices = ", ".join(f"{state.key} ({state.name})" for state in found)
