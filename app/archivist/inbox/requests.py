@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from archivist.audit.dismissals import with_same_change
 from archivist.base.config import SETTINGS_FILE
 from archivist.base.encoding import read_bytes
 from archivist.base.errors import ArchivistError, OutdatedError
@@ -47,6 +46,8 @@ def _on_top(ledger: Ledger, request: Request, file: FileChange) -> FileChange:
         raise outdated
     try:
         if file.path == SETTINGS_FILE:
+            from archivist.audit.dismissals import with_same_change  # Late, since `apply` seldom needs the audit.
+
             after: bytes | None = with_same_change(file.before, file.after, current or b"")
         else:  # To make a change is to revert its opposite.
             after = revert(FileChange(file.path, file.after, file.before), current)
