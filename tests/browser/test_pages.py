@@ -28,7 +28,7 @@ from tests.browser.steps import (
 REPEATS = {"inbox", "proposal", "change", "finding", "file", "record", "context", "agents", "team", "personal"}
 # Routes that give no page, and the pages of a server with a login, which test_accounts.py checks.
 ELSEWHERE = re.compile(
-    r"^/(api|openapi|events|healthz|matching|login|invitations|account|people|team/export)"
+    r"^/(api|openapi|events|healthz|matching|login|invitations|account|people|team/export|team/digest\.md)"
     r"|/(aim|editor|front-matter|move|rework|drift|promote)$"
 )
 

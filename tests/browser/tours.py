@@ -55,6 +55,7 @@ def demo(page, folder):
         page.goto(f"{url}/team/trends")
         expect(page.locator("#unmeasured")).to_have_count(0)
         yield "trends"
+        yield from _open(page, url, {"digest": "/team/digest"})
         yield from _open(page, url, {"personal": "/personal", "missing": "/nowhere", "repos": "/repos"})
         _follow(page, "tbody a:text-is('tool-library')")
         _follow(page, "#tabs a:text-is('Unify')")
