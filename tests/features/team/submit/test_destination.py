@@ -35,12 +35,11 @@ def test_a_saved_token_is_private_and_goes_only_to_its_server(team, laptop, cli,
 
 def test_a_token_is_saved_unless_the_server_refuses_it(team, laptop, cli):
     assert "Nothing was saved" in cli("submit", "--save", env={"ARCHIVIST_TOKEN": TOKEN}, status=1).stderr
-    cli("submit", "--save", "--server", f"{team.url}/elsewhere", status=1)
     team.fault = 200
     assert "not as an Archivist server" in cli("submit", "--save", status=1).stderr
     assert load() is None
-    team.fault = 503
-    assert "could not be checked" in cli("submit", "--save").stderr
+    for team.fault in (404, 503):
+        assert "could not be checked" in cli("submit", "--save").stderr
     assert load().url == team.url
 
 

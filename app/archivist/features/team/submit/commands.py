@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from archivist.base.errors import ArchivistError, BadInputError
+from archivist.base.errors import ArchivistError, BadInputError, NotFoundError
 from archivist.features.team.submit import client, destination, sending
 from archivist.features.team.submit import destination as connections
 from archivist.features.team.submit.deliveries import print_how_to_follow, print_outcome, print_sent, trouble
@@ -194,7 +194,7 @@ def _save(chosen: destination.Destination, as_json: bool) -> None:
 def _check_token(chosen: destination.Destination) -> None:
     try:
         client.check_token(chosen)
-    except UnreachableError as error:
+    except (UnreachableError, NotFoundError) as error:  # Neither says anything about the token.
         warn(f"The token could not be checked. {error.message}")
     except ArchivistError as error:
         raise type(error)(f"{error.message} Nothing was saved.", error.remedy) from None
