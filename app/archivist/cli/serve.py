@@ -16,6 +16,7 @@ import click
 from archivist.base import git
 from archivist.base.errors import BadInputError
 from archivist.base.folders import data_home, enclosing_repo
+from archivist.base.hosts import is_loopback
 from archivist.compare.display import counted, shown
 from archivist.review.local import resolve_folder, serving_others, user_home
 from archivist.ui.terminal import offers
@@ -69,7 +70,7 @@ def serve(paths: Sequence[str], host: str, port: int, url: str | None, **flags: 
     from archivist.web.app import Options, create_app
 
     paths = [*filter(None, [invocation().repo]), *paths]
-    has_login = flags["auth"] or url is not None or not server.is_loopback(host)
+    has_login = flags["auth"] or url is not None or not is_loopback(host)
     if flags["demo"] and paths:
         raise BadInputError("--demo brings its own repos.", "Leave out the paths, or leave out --demo.")
     if flags["personal"] and has_login:

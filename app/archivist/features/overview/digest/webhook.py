@@ -1,6 +1,5 @@
 """Posting to an incoming webhook. Its address is a secret, so no message here quotes it or the server's answer."""
 
-import ipaddress
 import logging
 import threading
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import httpx
 
 from archivist import __version__
 from archivist.base.errors import BadInputError
+from archivist.base.hosts import is_loopback
 from archivist.base.json_types import Json
 
 _TIMEOUT = httpx.Timeout(20, connect=5)
@@ -32,7 +32,7 @@ class Delivery(NamedTuple):
 def check_address(address: str) -> None:
     with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(address)
-        is_safe = url.scheme == "https" or (url.scheme == "http" and _is_loopback(url.host))
+        is_safe = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
         if is_safe and url.host and (url.port or 0) < 2**16 and address.isprintable() and " " not in address:
             return
     raise BadInputError(
@@ -43,7 +43,7 @@ def check_address(address: str) -> None:
 def post(address: str, payload: Json) -> Delivery:
     """A redirect is not followed, and the answer's body is not read."""
     # A proxy from the environment cannot reach this machine's loopback.
-    transport = httpx.HTTPTransport() if _is_loopback(httpx.URL(address).host) else None
+    transport = httpx.HTTPTransport() if is_loopback(httpx.URL(address).host) else None
     headers = {"User-Agent": f"archivist/{__version__}"}
     try:
         with (
@@ -61,12 +61,6 @@ def post(address: str, payload: Json) -> Delivery:
     # A gateway may fail after the chat has taken the message.
     is_unsure = httpx.codes.is_server_error(status) and status != httpx.codes.SERVICE_UNAVAILABLE
     return Delivery(Fate.UNSURE if is_unsure else Fate.REFUSED, f"The webhook answered with status {status}.")
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Which server to send to, and with which token. Both come from the person, never from a repo."""
 
-import ipaddress
 import json
 import os
 import re
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 
 from archivist.base.errors import ArchivistError, BadInputError, RefusedError, UnreadableError, WriteError, remedy_for
 from archivist.base.folders import data_home
+from archivist.base.hosts import is_loopback
 from archivist.base.private_files import make_private_folder
 from archivist.features.team.urls import remotes_of
 from archivist.store import disk
@@ -29,11 +29,7 @@ class Destination:
 
     @property
     def is_loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(urlsplit(self.url).hostname or "")
 
     def check_token_can_travel(self) -> None:
         if not re.fullmatch(r"[!-~]*", self.token):
