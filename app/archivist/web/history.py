@@ -31,6 +31,7 @@ ChangeName = Annotated[str, StringConstraints(pattern=r"^\w+:\d{1,15}$")]  # A r
 @router.get("/history")
 @needs(Need.VIEW)
 def history(visit: Visiting, repo: str = "", before: str = "", q: str = "") -> HTMLResponse:
+    visit.wait_for_reading(repo)
     repos = [visit.repo(repo)] if repo else visit.repos
     records = history_listing.list_history(visit.workspace, repos, PAGE_SIZE + 1, before or None, q)
     following = records[PAGE_SIZE - 1].change.at if len(records) > PAGE_SIZE else None

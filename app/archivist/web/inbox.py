@@ -42,8 +42,7 @@ def inbox(
     x_shown: Annotated[str, Header()] = "",
 ) -> HTMLResponse:
     """A live update names the cards on its page in `X-Shown`, to learn what became of those that left the list."""
-    if visit.unscanned_count:
-        visit.wait_while(lambda state: not state.scanned, repo)
+    visit.wait_for_reading(repo)
     wanted = listing.Filter(repo, kind, words.strip())
     page = listing.page_after(listing.list_pending(visit.repos, wanted), after, PAGE_SIZE)
     shown = [name.removeprefix("p-") for name in x_shown.split() if name.startswith("p-")]

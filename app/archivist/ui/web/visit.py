@@ -180,6 +180,10 @@ class Visit:
             del self.repos
         vars(self).pop("_tallies", None)
 
+    def wait_for_reading(self, key: str = "") -> None:
+        if self.unscanned_count:
+            self.wait_while(lambda state: not state.scanned, key)
+
     def repo(self, key: str) -> RepoState:
         return self.workspace.get(key)
 

@@ -98,7 +98,7 @@ def test_an_undo_that_conflicts_has_a_choice_too(team):
 def open_choice(team, serve):
     add_person(team.home, "reviewer", "reviewer")
     client = sign_in(serve("--auth", "--allow-local-remotes").client, "reviewer")
-    page = client.get("/history").text
+    page = eventually(lambda: 'name="shown"' in (text := client.get("/history").text) and text)
     return client, page, dict(re.findall(r'name="(change|shown)" value="(\w+)"', page))
 
 
