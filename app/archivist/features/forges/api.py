@@ -2,7 +2,6 @@
 
 import json
 import re
-import ssl
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,12 +10,12 @@ from typing import Any
 
 import httpx
 
-from archivist import __version__
+from archivist.base import http_client
 from archivist.base.errors import ArchivistError
 from archivist.base.json_types import Json
 from archivist.compare.display import shown
 
-_TIMEOUT = httpx.Timeout(30, connect=5)
+_TIMEOUT_SECONDS = 30
 _ANSWER_BYTES = 32 << 20
 _MOST_PAGES = 200
 _MOST_REDIRECTS = 3
@@ -127,32 +126,18 @@ class Api:
                         f"{self.host} answered with a redirect, which the token does not follow.",
                         "Give the repo's present address.",
                     )
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
-            cause = self._quoted(re.sub(r"^\[\w+ -?\d+\] ", "", str(error))) or type(error).__name__
+        except http_client.FAILURES as error:
+            cause = self._quoted(http_client.cause_of(error))
             raise UnavailableError(f"{self.host} could not be reached: {cause}.") from None
         return answer
 
     def _send(self, method: str, url: httpx.URL, body: Json | None) -> Answer:
-        headers = {
-            "Authorization": f"Bearer {self.token}",
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": f"archivist/{__version__}",
-        }
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        # A proxy from the environment would read the token in plain http, which needs no certificates loaded either.
-        transport = (
-            httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) if url.scheme == "http" else None
-        )
-        data = bytearray()
-        with (
-            httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as client,
-            client.stream(method, url, content=content, headers=headers) as response,
-        ):
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > _ANSWER_BYTES:
-                    raise self.unexpected()
+        with http_client.request(
+            method, url, seconds=_TIMEOUT_SECONDS, token=self.token, content=content, accept="application/json"
+        ) as response:
+            if (data := http_client.read_body(response, _ANSWER_BYTES)) is None:
+                raise self.unexpected()
         try:
             return Answer(response.status_code, response.headers, json.loads(data))
         except (ValueError, RecursionError):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import httpx
 
-from archivist import __version__
+from archivist.base import http_client
 from archivist.base.errors import BadInputError
 from archivist.base.hosts import is_loopback
 from archivist.base.json_types import Json
 
-_TIMEOUT = httpx.Timeout(20, connect=5)
+_TIMEOUT_SECONDS = 20
 _BEFORE_SENDING = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ImportError, OSError, ValueError)
 
 
@@ -42,15 +42,8 @@ def check_address(address: str) -> None:
 
 def post(address: str, payload: Json) -> Delivery:
     """A redirect is not followed, and the answer's body is not read."""
-    # A proxy from the environment cannot reach this machine's loopback.
-    transport = httpx.HTTPTransport() if is_loopback(httpx.URL(address).host) else None
-    headers = {"User-Agent": f"archivist/{__version__}"}
     try:
-        with (
-            _unlogged(),
-            httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as client,
-            client.stream("POST", address, json=payload, headers=headers) as response,
-        ):
+        with _unlogged(), http_client.request("POST", address, seconds=_TIMEOUT_SECONDS, json=payload) as response:
             status = response.status_code
     except _BEFORE_SENDING:
         return Delivery(Fate.REFUSED, "The webhook could not be reached. Check its host, certificate and any proxy.")

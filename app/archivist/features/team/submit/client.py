@@ -1,19 +1,15 @@
 """Talking to the server. This is the only module that holds the token in a request."""
 
 import json
-import re
 from typing import Any
 from urllib.parse import quote
 
-import httpx
-
-from archivist import __version__
-from archivist.base import errors, limits
+from archivist.base import errors, http_client, limits
 from archivist.base.json_types import Json
 from archivist.features.team.submit.destination import TOKEN_VARIABLE, Destination
 from archivist.features.team.submit.wire import MalformedError, NoAnswerError, UnreachableError
 
-_TIMEOUT = httpx.Timeout(60, connect=5)
+_TIMEOUT_SECONDS = 60
 _ANSWER_BYTES = 8 * limits.REQUEST_BYTES
 _MESSAGE_CHARACTERS = 1000
 _REFUSALS: dict[int, type[errors.ArchivistError]] = {
@@ -78,25 +74,14 @@ def _ask(destination: Destination, method: str, path: str, content: bytes | None
 def _exchange(destination: Destination, method: str, url: str, content: bytes | None) -> tuple[int, Any]:
     destination.check_token_can_travel()
     token = destination.token
-    headers = {"User-Agent": f"archivist/{__version__}", "Content-Type": "application/json"}
-    if token:
-        headers["Authorization"] = f"Bearer {token}"
-    # A proxy from the environment would read plain http, and cannot reach this machine's loopback.
-    is_direct = destination.is_loopback or url.startswith("http:")
-    data = bytearray()
     try:
-        transport = httpx.HTTPTransport() if is_direct else None
-        with (
-            httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as client,
-            client.stream(method, url, content=content, headers=headers) as response,
-        ):
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > _ANSWER_BYTES:
-                    raise UnreachableError(f"{destination.url} sent an answer that is too long.")
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
-        cause = _without(token, re.sub(r"^\[\w+ -?\d+\] ", "", str(error))) or type(error).__name__
+        with http_client.request(method, url, seconds=_TIMEOUT_SECONDS, token=token, content=content) as response:
+            data = http_client.read_body(response, _ANSWER_BYTES)
+    except http_client.FAILURES as error:
+        cause = _without(token, http_client.cause_of(error))
         raise NoAnswerError(f"{destination.url} could not be reached: {cause.rstrip('.')}.") from None
+    if data is None:
+        raise UnreachableError(f"{destination.url} sent an answer that is too long.")
     try:
         return response.status_code, json.loads(_without(token, data.decode()))
     except (ValueError, RecursionError):
