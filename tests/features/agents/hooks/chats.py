@@ -11,6 +11,11 @@ EDITORS = {"claude": "Edit", "gemini": "replace", "cursor": "Write"}
 DELEGATES = {"claude": "Agent", "codex": "spawn_agent", "gemini": "invoke_agent", "cursor": "Task"}
 
 
+def no_objection(agent, moment):
+    verdicts = {events.BEFORE_TOOL: {"permission": "allow"}, events.PROMPT: {"continue": True}}
+    return verdicts.get(moment, {}) if agent == "cursor" else {}
+
+
 def shell_call(agent, command):
     return SHELLS[agent], {"command": command}
 
@@ -39,7 +44,8 @@ class Chat:
     def send(self, moment, **fields):
         event = self.event(moment, **fields)
         is_registered = event["hook_event_name"] in dict(events.hook_entries(self.agent, guard=True))
-        return answer(event, self.agent, guard=True) if is_registered else {}
+        reply = answer(event, self.agent, guard=True) if is_registered else {}
+        return {} if reply == no_objection(self.agent, moment) else reply
 
     def record(self, role, content, **fields):
         line = {"type": role, "message": {"role": role, "content": content}, "uuid": f"u{next(self.ids)}", **fields}

@@ -2,7 +2,7 @@ from archivist.features.agents.hooks import events
 from archivist.features.agents.hooks.answer import answer
 from archivist.memory import discovery
 from archivist.memory.kinds import FileKind
-from tests.features.agents.hooks.chats import Chat, edit_call, shell_call
+from tests.features.agents.hooks.chats import Chat, edit_call, no_objection, shell_call
 from tests.support import snapshot, write
 
 FILES = {
@@ -35,7 +35,7 @@ def test_turns_away_an_edit_and_says_how_to_propose(chat):
 def test_is_off_unless_asked_for(chat):
     tool, arguments = edit_call(chat.agent, "AGENTS.md")
     event = chat.event(events.BEFORE_TOOL, tool_name=tool, tool_input=arguments)
-    assert answer(event, chat.agent, guard=False) == {}
+    assert answer(event, chat.agent, guard=False) == no_objection(chat.agent, events.BEFORE_TOOL)
     assert answer(event, None, guard=True) == answer(event, chat.agent, guard=True) != {}
     assert event["hook_event_name"] not in dict(events.hook_entries(chat.agent, guard=False))
 
@@ -67,6 +67,15 @@ def test_checks_the_tool_itself_as_copilot_ignores_matchers(chat_with):
     assert chat.refusal("multi_replace_string_in_file", {"replacements": [{"filePath": "AGENTS.md"}]})
     assert chat.refusal("apply_patch", {"input": "*** Update File: a.md\n*** Move to: CLAUDE.md\n"})
     assert not chat.refusal("apply_patch", {"input": "*** Add File: a.md\n+*** Update File: AGENTS.md\n"})
+
+
+def test_copilot_clis_patch_comes_as_an_edit(chat_with):
+    chat = chat_with("claude")
+    patch = "*** Begin Patch\n*** Update File: app.py\n@@\n-a\n+b\n*** Update File: AGENTS.md\r\n*** End Patch"
+    for arguments in (patch, {"input": patch}, {"patch": patch}, {"command": "str_replace", "path": "AGENTS.md"}):
+        assert chat.refusal("Edit", arguments)
+    for arguments in ({"path": "app.py", "new_str": patch}, {"command": "view", "path": "AGENTS.md"}):
+        assert not chat.refusal("Edit", arguments)
 
 
 WRITES = [
@@ -112,3 +121,58 @@ def test_shell_commands(chat_with):
     write(chat.root, {"src/app.py": ""})
     assert [command for command in WRITES + READS if chat.refusal("Bash", {"command": command})] == WRITES
     assert not chat.refusal("Bash", {"command": "echo x > AGENTS.md", "workdir": "/tmp"})
+
+
+POWERSHELL_WRITES = [
+    "Set-Content AGENTS.md 'x'",
+    r"set-content -Value (Get-Date) -Encoding utf8 -LiteralPath .\AGENTS.md",
+    "(Get-Content AGENTS.md -Raw) -replace 'a', 'b' | Set-Content -NoNewline AGENTS.md",
+    "@'\r\nit's new\r\n'@ | Out-File -Append -FilePath:AGENTS.md",
+    'Add-Content -Value @"\nit is "new\n"@ `\n  -Path "$PWD\\AGENTS.md"',
+    "'x' | ac a.txt, AGENTS.md",
+    r"echo x >> src\..\AGENTS.md",
+    "make 2>&1 *> AGENTS.md",
+    "'x' | Tee-Object -File AGENTS.md",
+    "if (Test-Path AGENTS.md) { Remove-Item -Force AGENTS.md }",
+    "del '*.md'",
+    "Move-Item AGENTS.md old.txt",
+    "mi -Dest AGENTS.md new.txt",
+    r"Copy-Item C:\temp\AGENTS.md",
+    r"copy -Path C:\temp\CLAUDE.md -Destination src",
+    "Rename-Item src/app.py CLAUDE.md",
+    "$null = New-Item -ItemType File -Path src -Name AGENTS.md",
+    "ni CLAUDE.md",
+    r"Set-Location src; clc ..\AGENTS.md",
+    "[System.IO.File]::WriteAllText('AGENTS.md', $text)",
+]
+POWERSHELL_READS = [
+    "Get-Content AGENTS.md | Set-Content copy.txt",
+    "Set-Content notes.txt AGENTS.md",
+    "Set-Content -Value AGENTS.md -Path notes.txt",
+    "Copy-Item AGENTS.md AGENTS.md.bak",
+    "Remove-Item *.txt -Exclude AGENTS.md",
+    "Remove-Item AGENTS.md -WhatIf",
+    "Select-String '>' AGENTS.md 2>$null",
+    'git commit -m "Stop `"; rm AGENTS.md"',
+    "@'\n[MOD] A: CLAUDE.md -> AGENTS.md\nrm AGENTS.md\n'@ | archivist propose",
+    "ls <# ; rm AGENTS.md #> # ; rm AGENTS.md",
+    r"Set-Content $env:TEMP\AGENTS.md x",
+    "Set-Content (Join-Path $other AGENTS.md) x",
+    "cd $env:TEMP; Set-Content AGENTS.md x",
+    "[IO.File]::WriteAllText('a.txt', 'AGENTS.md')",
+    "[IO.File]::ReadAllText('AGENTS.md'))",
+    "Set-Content AGENTS.md 'unclosed",
+]
+
+
+def test_powershell(chat_with):
+    chat = chat_with("claude")
+    write(chat.root, {"src/app.py": ""})
+    scripts = POWERSHELL_WRITES + POWERSHELL_READS
+    assert [script for script in scripts if chat.refusal("PowerShell", {"command": script})] == POWERSHELL_WRITES
+
+
+def test_powershell_under_another_shells_name(chat):
+    assert chat.refusal(*shell_call(chat.agent, r"'x' | Out-File .\AGENTS.md"))
+    assert chat.refusal(*shell_call(chat.agent, "pwsh -NoProfile -Command 'sc AGENTS.md x'"))
+    assert not chat.refusal(*shell_call(chat.agent, "cat > a.ps1 <<EOF\nSet-Content AGENTS.md x\nEOF"))

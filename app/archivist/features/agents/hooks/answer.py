@@ -1,4 +1,4 @@
-"""From a client's event to the reply. An empty reply lets the agent go on as if there were no hook."""
+"""From a client's event to the reply."""
 
 from pathlib import Path
 
@@ -6,39 +6,15 @@ from archivist.features.agents.hooks import breakage, events, reminder, texts
 from archivist.features.agents.hooks.events import Event, Fields
 from archivist.features.agents.hooks.guard import reviewed_target
 from archivist.features.agents.hooks.places import repo_around
-from archivist.features.agents.hooks.reminder import after_compaction
-
-# Each client's way of taking context, continuing a turn and refusing a tool call.
-
-
-def context(event: Event, text: str) -> Fields:
-    if event.agent == "cursor":
-        return {"additional_context": text}
-    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-
-
-def follow_up(event: Event, text: str) -> Fields:
-    if event.agent == "cursor":
-        return {"followup_message": text}
-    if event.agent == "claude":
-        return context(event, text)  # A block would do too, but is shown to the person as an error.
-    return {"decision": "deny" if event.agent == "gemini" else "block", "reason": text}
-
-
-def refusal(event: Event, text: str) -> Fields:
-    if event.agent == "cursor":
-        return {"permission": "deny", "agent_message": text, "user_message": text.partition("\n")[0]}
-    if event.agent == "gemini":
-        return {"decision": "deny", "reason": text}
-    decision = {"hookEventName": event.name, "permissionDecision": "deny", "permissionDecisionReason": text}
-    return {"hookSpecificOutput": decision}
-
-
-# From a client's event to the reply.
+from archivist.features.agents.hooks.replies import context, follow_up, no_objection, refusal
 
 
 def answer(fields: Fields, agent: str | None, guard: bool) -> Fields:
     event = Event(fields, agent)
+    return _reply(event, guard) or no_objection(event)
+
+
+def _reply(event: Event, guard: bool) -> Fields:
     if event.moment == events.BEFORE_TOOL:
         return _guard(event) if guard else {}
     if event.moment is None or (root := repo_around(event.cwd)) is None:
@@ -64,7 +40,7 @@ def _guard(event: Event) -> Fields:
 
 def _start(event: Event, root: Path) -> Fields:
     if event.fields.get("source") == "compact":
-        text = after_compaction(event)
+        text = reminder.after_compaction(event)
     else:
         from archivist.features.agents.hooks.pending import summary, to_resume
 

@@ -33,6 +33,7 @@ MOMENTS = {
     },
 }
 AGENTS = tuple(MOMENTS)
+_GUESTS = ("cursor", "copilot")  # They also run the hooks in Claude Code's settings, with their own input.
 
 _GUARDED_TOOLS = {
     "claude": "Write|Edit|MultiEdit|Bash",
@@ -79,9 +80,9 @@ class Event:
     def __init__(self, fields: Fields, agent: str | None) -> None:
         self.fields = fields
         self.name = text_at(fields, "hook_event_name", "hookEventName")  # Copilot has used both spellings.
-        # Cursor also runs the hooks in Claude Code's settings, and gives them its own input.
-        self.agent = agent if agent and self.name not in MOMENTS["cursor"] else _infer_agent(self.name, fields)
-        self.moment = MOMENTS[self.agent].get(self.name)
+        self.agent = _sender(self.name, fields, agent)
+        borrowed = _CLAUDE_AND_CODEX if self.agent in _GUESTS else {}
+        self.moment = (borrowed | MOMENTS.get(self.agent, {})).get(self.name)
         self.transcript = text_at(fields, "transcript_path")
         self.prompt = text_at(fields, "prompt")
         self.tool = text_at(fields, "tool_name")
@@ -93,14 +94,18 @@ class Event:
         self.chat = text_at(fields, "conversation_id", "session_id", "sessionId") or self.transcript or self.cwd
 
 
-def _infer_agent(name: str, fields: Fields) -> str:
-    if name in MOMENTS["cursor"]:
+def _sender(name: str, fields: Fields, agent: str | None) -> str:
+    """`agent` is the one in whose settings the hook stands."""
+    if name in MOMENTS["cursor"] or ("cursor_version" in fields and agent != "codex"):
         return "cursor"
-    if name in MOMENTS["claude"]:
-        # SessionStart is the one name that Gemini shares, and all three take the same reply to it.
-        is_rollout = os.path.basename(text_at(fields, "transcript_path")).startswith("rollout-")
-        return "codex" if "turn_id" in fields or is_rollout else "claude"
-    return "gemini"
+    if agent and agent != "claude":
+        return agent
+    log_name = os.path.basename(text_at(fields, "transcript_path"))
+    if not agent and (name not in _CLAUDE_AND_CODEX or log_name.startswith("session-")):
+        return "gemini"
+    if not agent and ("turn_id" in fields or log_name.startswith("rollout-")):
+        return "codex"
+    return "copilot" if "timestamp" in fields else "claude"
 
 
 def _native(path: str) -> str:

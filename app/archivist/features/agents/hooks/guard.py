@@ -2,7 +2,6 @@
 
 import os
 
-from archivist.features.agents.hooks import tools
 from archivist.features.agents.hooks.events import Event
 from archivist.features.agents.hooks.places import repo_around
 from archivist.features.agents.hooks.tools import written_files
@@ -11,11 +10,7 @@ from archivist.memory.kinds import is_writable_kind
 
 def reviewed_target(event: Event) -> str | None:
     """The first reviewed file that the tool call would write, from its repo's root."""
-    paths = [
-        os.path.join(event.cwd, os.path.expanduser(path)) for path in tools.edited_files(event.tool, event.tool_input)
-    ]
-    if command := tools.shell_command(event.tool, event.tool_input):
-        paths += written_files(command, os.path.join(event.cwd, tools.shell_folder(event.tool_input)))
+    paths = written_files(event.tool, event.tool_input, event.cwd)
     if not any(is_writable_kind(os.path.realpath(path).replace(os.sep, "/")) for path in paths):
         return None
     # Late, since most calls write no Markdown, and this would double their time.

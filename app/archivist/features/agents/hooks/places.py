@@ -1,10 +1,14 @@
-"""Finding the repo that an event is about, and reading the end of a transcript or a log."""
+"""Finding the repo and the files that an event is about, and reading the end of a transcript or a log."""
 
 import os
 import stat
+from glob import iglob
+from itertools import islice
 from pathlib import Path
 
 from archivist.base.folders import enclosing_repo
+
+_MOST_MATCHES = 100
 
 
 def repo_around(folder: str) -> Path | None:
@@ -15,6 +19,17 @@ def repo_around(folder: str) -> Path | None:
     from archivist.memory.repos import holds_memory
 
     return root if holds_memory(root) else None
+
+
+def paths_named(path: str, here: str | None, is_pattern: bool) -> list[str]:
+    """What a word of a script means in the folder `here`. Nothing, if that depends on what is unknown."""
+    for name, value in (("PWD", here), ("HOME", os.path.expanduser("~"))):
+        if value and "$" in path:
+            path = path.replace(f"${{{name}}}/", f"{value}/").replace(f"${name}/", f"{value}/")
+    if not path or "$" in path or "`" in path or (here is None and not os.path.isabs(path)):
+        return []
+    matches = islice(iglob(path, root_dir=here or None), _MOST_MATCHES) if is_pattern else [path]
+    return [os.path.join(here or "", match) for match in matches]
 
 
 def read_tail(path: str, most: int) -> tuple[bytes, int]:
