@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from archivist.base.json_types import Json
-from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice
+from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice, Prompt
 from archivist.chats.records import Parser, parse, seconds, table, tables, text_at, texts
 
 _SHELLS = ("Bash", "PowerShell")
@@ -68,15 +68,15 @@ class ClaudeParser(Parser):
             return
         self.state["heard"] = True
         if not any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")):
-            yield from self._said(record, content, mid_turn=False)
+            yield from self.said(record, content, mid_turn=False)
 
     def _queued(self, record: Json, attachment: Json) -> Iterator[Event]:
         is_typed = attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta")
         if attachment.get("type") == "queued_command" and is_typed:
-            events = self._said(attachment | record, attachment.get("prompt"), mid_turn=True)
+            events = self.said(attachment | record, attachment.get("prompt"), mid_turn=True)
             yield from (event for event in events if not isinstance(event, Notice))
 
-    def _said(self, record: Json, content: object, *, mid_turn: bool) -> Iterator[Event]:
+    def said(self, record: Json, content: object, *, mid_turn: bool) -> Iterator[Event]:
         blocks = [re.sub(_CONTEXT, "", text).strip() if "<" in text else text.strip() for text in texts(content)]
         if blocks and blocks[0].startswith("[Request interrupted by user"):
             self.state["follows"] = self.state["follows"] or INTERRUPTION
@@ -113,6 +113,12 @@ class ClaudeParser(Parser):
                 # Calls that were asked for together are refused together, each with the one reason.
                 identity = text_at(record, "promptId") or (call, at)
                 yield self.prompt(reason[1], at, identity, mid_turn=True)
+
+
+def own_words(prompt: str) -> str:
+    """The person's part of a prompt as a hook is given it. Empty for a notification and the like."""
+    events = ClaudeParser("").said({}, prompt, mid_turn=False)
+    return next((event.text for event in events if isinstance(event, Prompt)), "")
 
 
 def _is_the_persons(record: Json) -> bool:

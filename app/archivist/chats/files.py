@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
+from typing import cast
 
 from archivist.base import limits
 from archivist.chats.records import parse
@@ -20,7 +21,7 @@ def open_log(path: str) -> Iterator[BufferedIOBase]:
         raise OSError("not a regular file")
     with open(path, "rb", buffering=1 << 16, opener=_without_waiting) as file:
         if not path.endswith(".zst"):
-            yield file
+            yield cast(BufferedIOBase, file)
             return
         if sys.version_info >= (3, 14):
             from compression import zstd

@@ -39,19 +39,22 @@ class Log:
         return f"{self.agent}/{self.chat}"
 
 
-def find_logs(root: str | os.PathLike[str], environ: Mapping[str, str] = os.environ) -> list[Log]:
-    """Oldest first. Of two files for one chat, the newer counts."""
-    places = Places(root)
+def log_folders(environ: Mapping[str, str] = os.environ) -> list[Path]:
+    """Those of Claude Code, Codex and Gemini CLI."""
     home = Path(environ.get("USERPROFILE" if os.name == "nt" else "HOME") or Path.home())
 
     def moved(variable: str, usual: Path) -> Path:
         return Path(os.path.expanduser(environ.get(variable) or usual))
 
-    logs = [
-        *_claude(moved("CLAUDE_CONFIG_DIR", home / ".claude"), places),
-        *_codex(moved("CODEX_HOME", home / ".codex"), places),
-        *_gemini(moved("GEMINI_CLI_HOME", home) / ".gemini", places),
-    ]
+    gemini = moved("GEMINI_CLI_HOME", home) / ".gemini"
+    return [moved("CLAUDE_CONFIG_DIR", home / ".claude"), moved("CODEX_HOME", home / ".codex"), gemini]
+
+
+def find_logs(root: str | os.PathLike[str], environ: Mapping[str, str] = os.environ) -> list[Log]:
+    """Oldest first. Of two files for one chat, the newer counts."""
+    places = Places(root)
+    claude, codex, gemini = log_folders(environ)
+    logs = [*_claude(claude, places), *_codex(codex, places), *_gemini(gemini, places)]
     return list({log.key: log for log in sorted(logs, key=lambda log: (log.modified, log.path))}.values())
 
 
