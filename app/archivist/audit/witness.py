@@ -104,7 +104,8 @@ class Witness:
         """The paths at which a memory file's text may have stood."""
         file, (folder, name) = self._memory.file(path), posixpath.split(path)
         twins = (posixpath.join(folder, other) for other in _USUAL_NAMES if name in _USUAL_NAMES)
-        return {path, *(file.aliases if file else ()), *twins}
+        sources = (name for source in (file.pointed_from if file else ()) for name in self.names(source))
+        return {path, *(file.aliases if file else ()), *twins, *sources}
 
     def _read(self, versions: Iterable[tuple[str, str]]) -> None:
         wanted = [version for version in versions if version not in self._texts]

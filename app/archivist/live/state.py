@@ -153,7 +153,8 @@ def _summary(file: MemoryFile) -> FileSummary:
     document = file.document
     cost = (document.size, estimate_tokens(document.text), len(document.entries))
     names = (file.path, file.kind, file.aliases, file.imported_by)
-    return FileSummary(*names, *cost, hash(document.data), file.is_on_demand, bool(file.stamp))
+    is_on_demand = file.is_on_demand or file.kind is FileKind.DOCUMENT
+    return FileSummary(*names, *cost, hash(document.data), is_on_demand, bool(file.stamp))
 
 
 def scan_queue(state: RepoState, read_only: bool) -> RepoState:

@@ -21,7 +21,7 @@ from archivist.live.state import RepoState
 from archivist.live.workers import messages_from
 from archivist.memory.definitions.installed import may_be_trace
 from archivist.memory.discovery import TREE_MARK
-from archivist.memory.kinds import AGENT_FOLDERS, MARKDOWN_SUFFIXES, kind_of
+from archivist.memory.kinds import AGENT_FOLDERS, MARKDOWN_SUFFIXES, kind_of, may_be_document
 from archivist.store.location import LEDGER_FILE
 
 _READERS = 2  # One can parse while the other waits for git or the disk.
@@ -313,4 +313,5 @@ def _may_be_new_memory(state: RepoState, path: Path) -> bool:
         return False
     is_telling = bool(kind_of(name)) or may_be_trace(name) or path.name in AGENT_FOLDERS or path.name == TREE_MARK
     may_hold_moved_text = state.has_lost_text and name.lower().endswith(MARKDOWN_SUFFIXES)
-    return is_telling or may_hold_moved_text or (path.is_dir() and not path.name.startswith("."))
+    is_folder = path.is_dir() and not path.name.startswith(".")
+    return is_telling or may_be_document(name) or may_hold_moved_text or is_folder

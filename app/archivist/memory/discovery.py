@@ -7,13 +7,14 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from archivist.base import git, limits, world
 from archivist.base.config import SETTINGS_FILE, Settings, glob_matcher, load_settings
 from archivist.base.errors import ArchivistError
 from archivist.memory import opencode
+from archivist.memory.agent_docs import AgentDocs
 from archivist.memory.definitions.installed import may_be_trace, stamps_of
 from archivist.memory.document import Document
 from archivist.memory.generators import Generators, Origin, protected
@@ -21,6 +22,7 @@ from archivist.memory.imports import Import, find_imports, places_of
 from archivist.memory.kinds import (
     AGENT_FOLDERS,
     FOREIGN_MARKS,
+    INSTRUCTION_KINDS,
     ON_DEMAND_KINDS,
     SKIPPED_FOLDERS,
     FileKind,
@@ -48,6 +50,7 @@ class MemoryFile:
     origin: Origin | None = None  # If a generator writes it.
     stamp: str = ""  # Of the installer that put it there, if one did. See `definitions.installed`.
     punctuated_by: tuple[str, ...] = ()  # The importers that only write `@style.md.`, which not every agent follows.
+    pointed_from: tuple[str, ...] = ()  # For a document, the files that lead to it, even through other documents.
 
     @property
     def generator(self) -> str:
@@ -127,7 +130,8 @@ def discover(root: Path, *, use_exclusions: bool = True, with_on_demand: bool = 
     traces: list[str] = []
     links: list[tuple[str, str]] = []
     is_for_opencode = opencode.instructions_matcher(root)
-    for path in _walk(root, settings.include, problems, links):
+    paths = [*_walk(root, settings.include, problems, links)]
+    for path in paths:
         if path.endswith(TREE_MARK) and posixpath.basename(path) == TREE_MARK and not excluded(path):
             marks.append(path)
         if may_be_trace(path):
@@ -144,7 +148,12 @@ def discover(root: Path, *, use_exclusions: bool = True, with_on_demand: bool = 
             _add(root, path, found[path], files, problems)
         else:
             unread.append(path)
-    _add_imports(root, files, problems, lambda path: excluded(path) or bool(withheld_among(root, [path])))
+
+    def is_left_out(path: str) -> bool:
+        return excluded(path) or bool(withheld_among(root, [path]))
+
+    _add_imports(root, files, problems, is_left_out)
+    _add_documents(root, AgentDocs(paths), files, problems, is_left_out)
     trees = [mark.removesuffix(TREE_MARK) for mark in marks if mark not in hidden]
     generators = Generators(root)
     stamped = _stamped(root, files.values(), sorted(traces))
@@ -284,6 +293,25 @@ def _add_imports(
                 if real not in followed:
                     followed.add(real)
                     queue.append((real, depth + 1))
+
+
+def _add_documents(
+    root: Path, docs: AgentDocs, files: dict[str, MemoryFile], problems: list[Problem], excluded: Callable[[str], bool]
+) -> None:
+    @cache
+    def documents_after(source: str) -> list[str]:
+        paths = (path for path in dict.fromkeys(docs.pointed_to(files[source].document, files)) if not excluded(path))
+        added = filter(None, (_add(root, path, FileKind.DOCUMENT, files, problems) for path in paths))
+        return [real for real in added if files[real].kind is FileKind.DOCUMENT]
+
+    starts = [path for path, file in files.items() if file.kind in (*INSTRUCTION_KINDS, FileKind.IMPORTED)]
+    for start in starts if docs.candidates else ():
+        waiting = [start]
+        while waiting:
+            for path in documents_after(waiting.pop()):
+                if start not in files[path].pointed_from:
+                    files[path] = replace(files[path], pointed_from=(*files[path].pointed_from, start))
+                    waiting.append(path)
 
 
 def _imported_paths(root: Path, file: MemoryFile, imports: Iterable[Import]) -> list[str]:

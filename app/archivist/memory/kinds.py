@@ -18,6 +18,7 @@ class FileKind(StrEnum):
     THOUGHTS = "thoughts"
     LAYER = "layer"
     EXTRA = "extra"
+    DOCUMENT = "document"  # For agents, which read it when a pointer sends them there. See `agent_docs`.
     SKILL = "skill"
     REFERENCE = "reference"  # Other Markdown in a skill's folder, which the skill can point to.
     SUBAGENT = "subagent"
@@ -107,6 +108,9 @@ _NOTE_NAMES = {"MEMORY.md": FileKind.MEMORY, "HANDOFF.md": FileKind.HANDOFF, "TH
 _NOTE_NAMES_AT_ROOT = {name.lower(): kind for name, kind in _NOTE_NAMES.items()}
 _SITE_FOLDERS = frozenset({"docs", "doc", "documentation", "content", "website", "site", "guides", "pages", "wiki"})
 _DEFINITION_FOLDERS = frozenset({"agents", "commands", "skills", "prompts", "workflows"})
+_DOCUMENT = re.compile(
+    r"(?:docs?/(?:agents?|claude|ai)|\.?(?:agents?|claude|ai|llm)[-_]docs?|\.(?:agents|claude|ai)/docs?)/.+\.md"
+)
 _PERSONAL_NAME = re.compile(r"(?i)\.(?:local|override)\.(?:(?:instructions\.)?md|mdc|markdown|txt|json)$")
 # Any variable counts, since `$CODEX_HOME` and `%APPDATA%` lie there too. A route's folder, such as `$id`, is none.
 _HOME = re.compile(r"(?:~[^/]*|\$(?:[A-Z_]+|home|\{[^/]+\}|\(\w+\)|(?i:env):\w+)|%[\w%]+%)/|~$")
@@ -163,6 +167,11 @@ def kind_of(path: str) -> FileKind | None:
     if ".agent" in folders and lower.endswith(".md"):
         return FileKind.RULES if "/.agent/rules/" in lower_path else FileKind.LAYER
     return _NOTE_NAMES.get(name) if folders else _NOTE_NAMES_AT_ROOT.get(lower)
+
+
+def may_be_document(path: str) -> bool:
+    """Whether it lies where documents for agents are kept. It is memory only if memory points to it."""
+    return bool(_DOCUMENT.fullmatch(path)) and kind_of(path) is None
 
 
 def home_of(path: str) -> Home | None:

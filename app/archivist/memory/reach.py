@@ -6,7 +6,7 @@ It tells which files are worth comparing, for every folder at once. Whether a ch
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 
 from archivist.base import limits, world
@@ -71,13 +71,15 @@ class Route:
 class Reaches:
     routes: dict[str, frozenset[Route]]  # By real path, and by each symlink to it.
     in_use: frozenset[str]  # The agents that the repo keeps a file or a folder of their own for.
+    # No agent loads a document. But it is compared as if it stood in the files that point to it.
+    pointed: dict[str, frozenset[Route]] = field(default_factory=dict)
 
     def agents(self, path: str) -> frozenset[str]:
         """The agents that the file is written for."""
-        return frozenset(route.agent for route in self._of(path) if not route.borrowed)
+        return frozenset(route.agent for route in self.routes.get(path, ()) if not route.borrowed)
 
     def is_always_loaded(self, path: str) -> bool:
-        return any(not (route.folder or route.globs or route.optional) for route in self._of(path))
+        return any(not (route.folder or route.globs or route.optional) for route in self.routes.get(path, ()))
 
     def together(self, a: str, b: str) -> frozenset[str]:
         """The agents that can have both files loaded at once. Copies kept for different agents do not count."""
@@ -93,8 +95,8 @@ class Reaches:
     def _folders(self) -> dict[str, str]:
         """The folder outside which each file never applies."""
         return {
-            path: fixed_folder(pattern for route in routes for pattern in route.patterns)
-            for path, routes in self.routes.items()
+            path: fixed_folder(pattern for route in self._of(path) for pattern in route.patterns)
+            for path in self.routes
         }
 
     @cached_property
@@ -126,7 +128,7 @@ class Reaches:
         return bool(self._of(a)) and all(any(wide.spans(route) for wide in self._of(b)) for route in self._of(a))
 
     def _of(self, path: str) -> frozenset[Route]:
-        return self.routes.get(path, frozenset())
+        return self.routes.get(path) or self.pointed.get(path, frozenset())
 
 
 @lru_cache(maxsize=4096)
@@ -151,7 +153,9 @@ def reach_of(memory: Memory) -> Reaches:
         for file in memory.files:
             inherited = [route for path in file.imported_by for route in routes[path] if _follows(route, path, file)]
             routes[file.path].update(inherited)
-    return Reaches({name: frozenset(routes[file.path]) for name, file in names.items()}, frozenset(in_use))
+    documents = (file for file in memory.files if file.pointed_from)
+    pointed = {file.path: frozenset(one for path in file.pointed_from for one in routes[path]) for file in documents}
+    return Reaches({name: frozenset(routes[file.path]) for name, file in names.items()}, frozenset(in_use), pointed)
 
 
 def _follows(route: Route, importer: str, file: MemoryFile) -> bool:
@@ -167,7 +171,7 @@ def with_file(reaches: Reaches, document: Document) -> Reaches:
     """With a file that is yet to be made, judged by its name and its front matter."""
     own = frozenset(_own_routes(document.path, document, [DEFAULT_NAME]))
     routes = {**reaches.routes, document.path: own.union(_shared_routes(document.path, {}))}
-    return Reaches(routes, reaches.in_use | {route.agent for route in own if not route.borrowed})
+    return Reaches(routes, reaches.in_use | {route.agent for route in own if not route.borrowed}, reaches.pointed)
 
 
 def _own_routes(path: str, document: Document, gemini_names: list[str]) -> Iterator[Route]:

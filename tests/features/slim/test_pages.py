@@ -41,6 +41,11 @@ def ticked(client, root, to="docs/agents/api.md"):
     return form | {"shown": field("shown", preview) if "shown" in preview else ""}, preview
 
 
+def test_it_says_when_a_destination_would_not_be_memory(client, root):
+    assert "neither audited nor reviewed" in ticked(client, root, "docs/api.md")[1]
+    assert "neither audited nor reviewed" not in ticked(client, root)[1]
+
+
 @pytest.mark.parametrize(
     ("to", "said"),
     [

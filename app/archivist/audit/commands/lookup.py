@@ -50,9 +50,10 @@ def place_of(subject: Subject, passage: Passage, command: Command, option: str |
 
 
 def home_folders(subject: Subject, passage: Passage) -> list[str]:
-    """The memory file's own folder, and those of the files that link to it or import it."""
+    """The memory file's own folder, and those of the files that link to it, import it or point to it."""
     file = subject.memory.file(passage.path)
-    return [folder_of(path) for path in (passage.path, *((*file.aliases, *file.imported_by) if file else ()))]
+    others = (*file.aliases, *file.imported_by, *file.pointed_from) if file else ()
+    return [folder_of(path) for path in (passage.path, *others)]
 
 
 def _enter(subject: Subject, starts: Sequence[str], move: str) -> list[str]:

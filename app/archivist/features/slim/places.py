@@ -25,8 +25,9 @@ from archivist.features.slim.wording import (
     theme_name,
     title_says,
 )
+from archivist.memory.agent_docs import sites_shown_by
 from archivist.memory.delivery.leads import direct_leads
-from archivist.memory.kinds import AGENT_FOLDERS, SKILL_FILE, FileKind, kind_of
+from archivist.memory.kinds import SKILL_FILE, FileKind, kind_of, may_be_document
 from archivist.memory.loading.run import folder_served
 from archivist.memory.paths import existing_spelling, real_path
 from archivist.memory.scopes import rule_home
@@ -36,13 +37,6 @@ from archivist.review.merge_markers import conflicts_in
 from archivist.review.sections import scoped_fields, skill_fields
 
 _OWN_DOCUMENT = 300  # Tokens. A main section that is smaller shares one.
-_FOR_AGENTS = re.compile(r"(?i)(?:^|[/._-])(?:agents?|claude|ai|llms?)(?:$|[/._-])")
-# What a site's generator keeps in its folder, or beside `docs/`.
-_SITE_FILE = re.compile(
-    r"(?:mkdocs|_config|\.readthedocs|\.gitbook|antora|_quarto|_toc|hugo|retype)\.ya?ml|(?:book|hugo|zensical)\.toml"
-    r"|(?:docusaurus|astro|rspress)\.config\.\w+|(?:docs|mint|docfx)\.json|conf\.py|\.vitepress|\.vuepress"
-)
-_SITE_PAGE = re.compile(r"index\.\w+|package\.json|CNAME|\.nojekyll|SUMMARY\.md|_sidebar\.md|.*\.mdx")
 _SERVED = frozenset({"public", "static", "templates", "template", "fixtures", "testdata", "content", "pages"})
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", ".github/skills")
 _SKILL_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -211,9 +205,9 @@ class Places:
     @cached_property
     def _folder(self) -> str:
         """Where the file already sends agents, or else a folder that is neither published nor ignored."""
-        used = Counter(posixpath.dirname(path) for path in sorted(self._pointed_to) if kind_of(path) is None)
-        unfit = AGENT_FOLDERS.union(*map(folders_above, filter(is_code, self._tree.files)))
-        own = [folder for folder, _ in used.most_common() if _FOR_AGENTS.search(folder) and folder not in unfit]
+        used = Counter(posixpath.dirname(path) for path in sorted(self._pointed_to) if may_be_document(path))
+        unfit = set[str]().union(*map(folders_above, filter(is_code, self._tree.files)))
+        own = [folder for folder, _ in used.most_common() if folder not in unfit]
         folders = (*own, "docs/agents", "agent-docs", ".agents/docs")
         fitting = (one for one in folders if not self._is_published(one) and self._is_usable(f"{one}/notes.md"))
         return next(fitting, folders[-1])
@@ -227,7 +221,7 @@ class Places:
 
     @cached_property
     def _sites(self) -> set[str]:
-        return {site for path in self._tree.files for site in _sites_shown_by(path)}
+        return {site for path in self._tree.files for site in sites_shown_by(path)}
 
     def _is_ours(self, path: str) -> bool:
         """A file that is there takes more only if the slimmed one already points to it."""
@@ -248,15 +242,3 @@ class Places:
 def _name_of(scope: Scope) -> str:
     """Scopes that differ get different names, since a rule's file has only one."""
     return slug_of(scope.folder, 8) or "-".join(dict.fromkeys(file_types()[ending] for ending in scope.endings))
-
-
-def _sites_shown_by(path: str) -> Iterator[str]:
-    """Folders, each with a trailing slash."""
-    parts = path.split("/")
-    if parts[0] == "docs" and any(map(_SITE_PAGE.fullmatch, parts[1:2])):
-        yield "docs/"
-    for depth, part in enumerate(parts[:3]):
-        if _SITE_FILE.fullmatch(part):
-            # Jekyll publishes every folder. Other generators, wherever they are kept, often read `docs/`.
-            above = "".join(f"{one}/" for one in parts[:depth])
-            yield from ("docs/", above) if above or part.startswith("_config.") else ("docs/",)

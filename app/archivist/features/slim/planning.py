@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from archivist.base.config import SETTINGS_FILE
 from archivist.base.encoding import decode
 from archivist.base.errors import RefusedError
 from archivist.compare.display import counted, quote, some_of
@@ -17,6 +18,7 @@ from archivist.features.slim.target import Target, always_loaded, open_target
 from archivist.memory.delivery.losses import lost
 from archivist.memory.delivery.state import clone_of
 from archivist.memory.document import estimate_tokens
+from archivist.memory.kinds import kind_of, may_be_document
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.review.draft import Draft
 from archivist.review.plan_losses import Cost
@@ -63,6 +65,12 @@ class Slimming:
         for hold, what in ((Hold.ORDER, "orders"), (Hold.BAN, "bans and pitfalls")):
             if titles := [quote(one.section.title, 40) for one in self.choices if _gives_up(one, hold)]:
                 notes.append(f"Some {what} move too, and are then read only on demand: those of {some_of(titles)}.")
+        notes += [
+            f"{path} is not in a folder of agents' documents, so it will be neither audited nor reviewed. "
+            f"To have it so, add it to memory.include in {SETTINGS_FILE}."
+            for path in dict.fromkeys(choice.path for choice in self.choices)
+            if not (kind_of(path) or may_be_document(path) or target.subject.memory.file(path))
+        ]
         blocks = (block for section in target.outline.sections for block in section.blocks)
         obstacles = (obstacle_of(span) for block in blocks if block.hold is Hold.FIXED for span in block.spans)
         notes += dict.fromkeys(f"Left alone: {obstacle}" for obstacle in obstacles if obstacle)

@@ -15,7 +15,6 @@ from archivist.features.slim.scopes import Scopes
 from archivist.features.slim.wording import language_of, prose_in
 from archivist.memory.delivery.leads import POINTER_DEPTH, Way, direct_leads, leads
 from archivist.memory.delivery.losses import starts
-from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.delivery.state import State, checkout_of
 from archivist.memory.document import Document, estimate_tokens
 from archivist.memory.imports import find_imports
@@ -23,6 +22,7 @@ from archivist.memory.loading.result import AGENT_NAMES
 from archivist.memory.loading.run import folder_served
 from archivist.memory.loading.site import Site
 from archivist.memory.paths import existing_spelling, real_path
+from archivist.memory.pointers import pointers_in
 from archivist.memory.sharing import private_among
 from archivist.review.merge_markers import conflicts_in, in_conflict
 from archivist.review.plan import Reader

@@ -18,8 +18,8 @@ from archivist.inbox.unreviewed.edit import FILE, DirectEdit, ranked
 from archivist.inbox.unreviewed.move_ends import blocks_of_deleted_file, blocks_of_new_file, changed_documents
 from archivist.inbox.unreviewed.moves import Move, move_of, travel_key
 from archivist.inbox.unreviewed.work_tree import WorkTree
-from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.parse import parse_document
+from archivist.memory.pointers import pointers_in
 from archivist.review.draft import digest
 
 _LEAST_SHARED = 0.6  # Of its words, for an entry in another file to be taken for a rewording.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from archivist.memory.delivery.pieces import Piece, pieces_of
-from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.delivery.state import State, is_within
 from archivist.memory.kinds import is_writable_kind
 from archivist.memory.loading.result import AGENT_NAMES, Item, Status
 from archivist.memory.loading.source import Source
+from archivist.memory.pointers import pointers_in
 from archivist.memory.scopes import Trigger, rule_home, scope_of
 
 POINTER_DEPTH = 5  # No agent can be relied on to follow more in a row.

@@ -34,7 +34,9 @@ class State:
 
     def after(self, files: Mapping[str, bytes | None]) -> "State":
         """The state with these bytes in these files, by their real paths. Nothing is written."""
-        new = {path for path, data in files.items() if data is not None and path not in self.reaches.routes}
+        # A document that an earlier slimming made may not be committed yet. It will be, as a new file is.
+        known, documents = self.reaches.routes, self.reaches.pointed
+        new = {path for path, data in files.items() if data is not None and (path not in known or path in documents)}
         reaches = reduce(with_file, (parse_document(path, files[path]) for path in new), self.reaches)
         site = self.site.after(files)
         if self.is_clone and (lacks := site.lacks) and new:

@@ -1,7 +1,7 @@
 """Whether a file is reviewed memory, existing or not.
 
 The names, settings and imports are those of `memory.discovery`. But this runs before an agent's every edit, in a repo
-of any size, so it searches only part of the tree, and asks git nothing.
+of any size, so it searches only part of the tree, and asks git nothing, unless the file may be an agents' document.
 """
 
 import os
@@ -24,6 +24,7 @@ from archivist.memory.kinds import (
     FileKind,
     is_writable_kind,
     kind_of,
+    may_be_document,
 )
 
 _REVIEWED = (*INSTRUCTION_KINDS, FileKind.MEMORY)
@@ -45,6 +46,11 @@ def first_reviewed(root: Path, paths: list[str]) -> str | None:
     candidates = {real: named for real, named in candidates.items() if not excluded(real)}
     for real, named in candidates.items():
         if kind_of(real) in _REVIEWED or kind_of(named) in _REVIEWED or included(real):
+            return real
+    if documents := [*filter(may_be_document, candidates)]:
+        from archivist.memory.discovery import discover  # Late, since few edits are to such a folder.
+
+        for real in filter(discover(root, with_on_demand=False).file, documents):
             return real
     reached = _reached(root, list(candidates), excluded) if candidates else ()
     return next((real for real in reached if real in candidates), None)

@@ -41,10 +41,12 @@ def durable_among(root: Path, paths: Collection[str]) -> list[str]:
 
 
 def _reached(memory: Memory) -> Iterator[str]:
-    """What memory links to or imports, even if nothing is there yet."""
+    """Agents' documents, and what memory links to or imports, even if nothing is there yet."""
     names = [problem.path for problem in memory.problems if kind_of(problem.path) in _NAMED]
     for file in memory.files:
-        if file.imported_by or any(kind_of(name) in _NAMED for name in (file.path, *file.aliases)):
+        if file.pointed_from:
+            names.append(file.path)
+        elif file.imported_by or any(kind_of(name) in _NAMED for name in (file.path, *file.aliases)):
             names.append(file.path)
             if file.imported_by or file.kind is not FileKind.MEMORY:
                 names += [name for tried in import_candidates(file) for name in tried]

@@ -6,9 +6,9 @@ from archivist.audit.agent_loading import context_in, is_counterpart, never_arri
 from archivist.audit.finding import Finding, Location, Severity
 from archivist.audit.repeats.copies import counterparts
 from archivist.audit.subject import Rule, Subject
-from archivist.memory.delivery.pointers import pointers_in
 from archivist.memory.document import Document, Entry, estimate_tokens
 from archivist.memory.loading.result import AGENT_NAMES, Context
+from archivist.memory.pointers import pointers_in
 from archivist.memory.sharing import personal_among
 
 _LEAST_TOKENS = 150  # Less can well be a note for one agent.
