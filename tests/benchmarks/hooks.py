@@ -89,5 +89,5 @@ def time_hook(root, agent, event, speaks):
     shutil.rmtree(data_home() / "hooks", ignore_errors=True)
     Chat(agent, root, root.parent / "unused.jsonl", agent).prompt("Remember this")
     seconds, reply = timed([*ARCHIVIST, "hook", "--agent", agent, "--guard"], stdin=json.dumps(event).encode())
-    assert bool(json.loads(reply)) == speaks, (agent, event, reply)
+    assert (b"Archivist" in reply) == speaks, (agent, event, reply)
     return seconds

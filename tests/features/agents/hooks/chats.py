@@ -6,9 +6,10 @@ from itertools import count
 from archivist.features.agents.hooks import events
 from archivist.features.agents.hooks.answer import answer
 
-SHELLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell"}
+SHELLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell", "copilot": "Bash"}
 EDITORS = {"claude": "Edit", "gemini": "replace", "cursor": "Write"}
 DELEGATES = {"claude": "Agent", "codex": "spawn_agent", "gemini": "invoke_agent", "cursor": "Task"}
+CLAUDES = events.MOMENTS["claude"]
 
 
 def no_objection(agent, moment):
@@ -29,22 +30,24 @@ def edit_call(agent, path):
 class Chat:
     """Sends only the events that set-up registers."""
 
-    def __init__(self, agent, root, transcript, name="chat"):
+    def __init__(self, agent, root, transcript, name="chat", settings_of=None):
         self.agent, self.root, self.transcript, self.name = agent, root, transcript, name
+        self.owner = settings_of or agent
         self.ids = count()
 
     def event(self, moment, **fields):
-        (name,) = (name for name, marks in events.MOMENTS[self.agent].items() if marks == moment)
+        (name,) = (name for name, marks in events.MOMENTS.get(self.agent, CLAUDES).items() if marks == moment)
         common = {"hook_event_name": name, "transcript_path": str(self.transcript)}
         if self.agent == "cursor":
             return {**common, "conversation_id": self.name, "workspace_roots": [str(self.root)], **fields}
         own = {"turn_id": "turn"} if self.agent == "codex" and moment != events.START else {}
+        own |= {"timestamp": "2026-10-01T10:00:00Z"} if self.agent in ("copilot", "gemini") else {}
         return {**common, **own, "session_id": self.name, "cwd": str(self.root), **fields}
 
     def send(self, moment, **fields):
         event = self.event(moment, **fields)
-        is_registered = event["hook_event_name"] in dict(events.hook_entries(self.agent, guard=True))
-        reply = answer(event, self.agent, guard=True) if is_registered else {}
+        registered = {events.MOMENTS[self.owner][name] for name, _ in events.hook_entries(self.owner, guard=True)}
+        reply = answer(event, self.owner, guard=True) if moment in registered else {}
         return {} if reply == no_objection(self.agent, moment) else reply
 
     def record(self, role, content, **fields):
@@ -81,7 +84,7 @@ class Chat:
         if self.agent == "claude":
             assert reply["hookSpecificOutput"]["hookEventName"] == "Stop"
             return reply["hookSpecificOutput"]["additionalContext"]
-        assert reply["decision"] == {"codex": "block", "gemini": "deny"}[self.agent]
+        assert reply["decision"] == ("deny" if self.agent == "gemini" else "block")
         return reply["reason"]
 
     def refusal(self, tool, arguments):

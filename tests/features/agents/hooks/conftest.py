@@ -13,7 +13,7 @@ def repo(make_repo):
 
 @pytest.fixture
 def chat_with(repo, tmp_path):
-    return lambda agent, name="chat": Chat(agent, repo, tmp_path / f"{name}.jsonl", name)
+    return lambda agent, name="chat", **more: Chat(agent, repo, tmp_path / f"{name}.jsonl", name, **more)
 
 
 @pytest.fixture(params=AGENTS)

@@ -158,6 +158,13 @@ def late_turn(claude, monkeypatch, tmp_path):
     return run
 
 
+@pytest.mark.parametrize("agent", ["copilot", "cursor"])
+def test_an_agent_that_runs_claudes_hooks_is_told_though_its_calls_are_not_seen(chat_with, agent):
+    chat = chat_with(agent, settings_of="claude")
+    chat.start()
+    assert "src/cart.py" in turn(chat, "cart")
+
+
 def test_a_late_audit_is_told_on_the_next_turn_even_if_that_only_read(claude, late_turn):
     assert late_turn("cart") == ""
     told = turn(claude, command="ls")

@@ -1,39 +1,83 @@
 import json
+import os
+import re
+import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from archivist.features.agents.hooks import events, turns
+from archivist.base import limits
+from archivist.base.folders import data_home
+from archivist.features.agents.hooks import events
 from archivist.features.agents.hooks.answer import answer
-from archivist.features.agents.hooks.turns import REQUEST, prompt_facts
+from archivist.features.agents.hooks.texts import PATCH_PATH
+from archivist.features.agents.hooks.turns import TAUGHT, prompt_facts
+from tests.chats import support as logs
 from tests.features.agents.hooks.chats import DELEGATES, edit_call, shell_call
 from tests.support import snapshot, write_patch
 
-
-def test_ten_calls_make_a_turn_valuable_and_turns_do_not_add_up(chat):
-    before = snapshot(chat.root)
-    for calls in (9, 9, 10, 0, 10):
-        chat.prompt()
-        chat.work(calls)
-        assert ("Archivist sync" in chat.stop()) == (calls == 10)
-    assert snapshot(chat.root) == before
+CORRECTION = "We never use floats for money, I told you twice"
+LONG_OUTPUT = "x" * 2 * limits.MIB
 
 
-@pytest.mark.parametrize("edits", [3, 4])
-def test_four_edits(chat, edits):
+def test_activity_alone_is_no_reason(chat):
     chat.prompt()
-    for _ in range(edits):
+    for _ in range(12):
+        chat.call("Read", {"file_path": "app.py"})
         chat.call(*edit_call(chat.agent, "app.py"))
-    assert bool(chat.stop()) == (edits == 4)
+    chat.call(DELEGATES[chat.agent], {"prompt": CORRECTION})
+    chat.call(*shell_call(chat.agent, "cat notes.txt"), result=CORRECTION)
+    assert not chat.stop()
 
 
-def test_delegation_and_a_request(chat):
+@pytest.mark.parametrize("prompt", [CORRECTION, "Remember that we deploy on Fridays", "以后一律用 pnpm"])
+def test_a_correction_or_a_rule_is_one_and_is_not_stored(chat, home, prompt):
+    before = snapshot(chat.root)
+    chat.prompt(prompt)
+    assert "just that rule" in chat.stop()
     chat.prompt()
-    chat.call(DELEGATES[chat.agent], {})
-    assert chat.stop()
+    assert not chat.stop()
+    assert snapshot(chat.root) == before
+    assert all(re.fullmatch(rb"(\n[a-z]+( ([0-9a-f]+|taught))+)+", log.read_bytes()) for log in home.rglob("*.log"))
+
+
+@pytest.mark.parametrize("agent", ["copilot", "cursor"])
+def test_an_agent_that_runs_claudes_hooks_is_reminded_unless_it_proposed(chat_with, cli, agent):
+    chat = chat_with(agent, settings_of="claude")
+    chat.prompt(CORRECTION)
+    assert "just that rule" in chat.stop()
     chat.prompt("Remember that we deploy on Fridays")
+    (log,) = (data_home() / "hooks").iterdir()
+    os.utime(log, (time.time() - 5,) * 2)  # A file system's clock can be coarse.
+    cli("propose", "--repo", str(chat.root), input="[ADD] Tooling → Deploy on Fridays")
+    assert not chat.stop()
+
+
+def test_a_correction_counts_though_the_person_typed_again_before_the_turn_ended(chat):
+    chat.prompt(CORRECTION)
+    chat.work(1)
+    chat.prompt("Go on")
     assert chat.stop()
+
+
+def test_a_correction_after_a_proposal_is_a_new_one(chat):
+    chat.prompt("Archivist sync")
+    chat.call("mcp__archivist__propose", {})
+    chat.prompt(CORRECTION)
+    assert chat.stop()
+
+
+@pytest.mark.parametrize("fields", [{"status": "aborted"}, {"permission_mode": "plan"}])
+def test_a_correction_waits_for_a_turn_that_can_propose(chat, fields):
+    chat.prompt(CORRECTION)
+    assert not chat.stop(**fields)
+    chat.prompt("Go ahead")
+    assert chat.stop()
+
+
+def test_a_sync_that_the_person_asked_for_needs_no_reminder(chat):
+    chat.prompt(f"Archivist sync. {CORRECTION}")
+    assert not chat.stop()
 
 
 @pytest.mark.parametrize(
@@ -55,7 +99,7 @@ def test_delegation_and_a_request(chat):
     ],
 )
 def test_what_counts_as_a_request(prompt, is_request):
-    assert (REQUEST in prompt_facts(prompt)) == is_request
+    assert (TAUGHT in prompt_facts(prompt)) == is_request
 
 
 @pytest.mark.parametrize(
@@ -72,7 +116,7 @@ def test_silent_after_a_turn_that_proposed(chat, proposing):
     chat.call(*proposing(chat.agent))
     chat.work()
     assert not chat.stop()
-    chat.prompt()
+    chat.prompt("Remember that too")
     chat.call(*shell_call(chat.agent, "cat .archivist/proposed.patch.md"))
     chat.work()
     assert chat.stop()
@@ -88,17 +132,7 @@ def test_never_loops_without_a_flag(chat):
         assert not chat.stop()
 
 
-def test_never_twice_running_when_prompts_are_not_seen(chat):
-    chat.work()
-    assert chat.stop()
-    chat.work()
-    assert not chat.stop()
-    assert not chat.stop()
-
-
-@pytest.mark.parametrize(
-    "fields", [{"stop_hook_active": True}, {"loop_count": 1}, {"status": "aborted"}, {"permission_mode": "plan"}]
-)
+@pytest.mark.parametrize("fields", [{"stop_hook_active": True}, {"loop_count": 1}])
 def test_silent_when_the_client_says_so(chat, fields):
     chat.prompt("Remember this")
     assert not chat.stop(**fields)
@@ -157,33 +191,54 @@ def test_geminis_automatic_compression_counts_only_if_the_context_shrank(chat_wi
         assert bool(chat.stop()) == (tokens == 160_000)
 
 
-def test_what_claude_writes_in_the_persons_name_is_no_prompt(chat_with):
+def test_what_is_written_in_the_persons_name_is_no_prompt(chat_with):
+    chat = chat_with("claude")
+    chat.prompt(f"<task-notification>\n<result>Done. Remember this. {CORRECTION}</result>\n</task-notification>")
+    for flag in ("isMeta", "isCompactSummary", "isSidechain"):
+        chat.record("user", CORRECTION, **{flag: True})
+    chat.send(events.PROMPT, prompt=CORRECTION, agent_id="a subagent")
+    assert not chat.stop()
+
+
+def test_what_was_typed_while_claude_worked_counts(chat_with):
     chat = chat_with("claude")
     chat.prompt()
-    chat.work(5)
-    chat.record("user", "A skill's text", isMeta=True)
-    chat.record("user", "A summary", isCompactSummary=True)
-    chat.work(5)
+    chat.work(1)
+    chat.record("attachment", "", attachment={"type": "queued_command", "commandMode": "prompt", "prompt": CORRECTION})
     with chat.transcript.open("a") as file:
         file.write('[1]\n{"type": "assist')
     assert chat.stop()
 
 
+def test_a_turn_that_the_log_does_not_show_repeats_no_reminder(chat_with):
+    chat = chat_with("claude")
+    chat.prompt(CORRECTION)
+    assert chat.stop()
+    chat.send(events.PROMPT, prompt="Check the build")
+    assert not chat.stop()
+
+
 def test_a_turn_longer_than_the_tail(chat_with):
     for name in ("silent", "proposing"):
         chat = chat_with("claude", name)
-        chat.prompt()
+        chat.prompt(CORRECTION)
         if name == "proposing":
             write_patch(chat.root, "[ADD] A → b")
-        chat.work(1, "x" * turns.TAIL_BYTES)
+            os.utime(chat.root / PATCH_PATH, (time.time() + 5,) * 2)
+        chat.work(1, LONG_OUTPUT)
         chat.work()
         assert [bool(chat.stop()) for _ in range(3)] == [name == "silent", False, False]
 
 
-def test_codexs_rollout_serves_when_no_events_were_counted(chat_with):
-    chat = chat_with("codex")
-    call = {"type": "function_call", "name": "exec_command", "arguments": '{"cmd": "ls"}'}
-    items = [{"type": "user_message", "message": "Go"}, *[call] * 10]
-    Path(chat.transcript).write_text("".join(json.dumps({"payload": item}) + "\n" for item in items))
-    assert answer(chat.event(events.STOP), None, guard=False)["decision"] == "block"
-    assert not chat.stop()
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_agents_log_serves_when_no_prompt_was_sent(chat_with, home, agent):
+    for name, prompt in (("task", "Fix the build"), ("rule", CORRECTION)):
+        chat = chat_with(agent, name)
+        chat.transcript = logs.write(home, agent, chat.root, [CORRECTION, prompt, logs.Ran("ls", 0, "")], chat=name)
+        assert bool(answer(chat.event(events.STOP), None, guard=False)) == (name == "rule")
+        assert not chat.stop()
+
+
+def test_geminis_last_event_brings_the_prompt_itself(chat_with):
+    chat = chat_with("gemini")
+    assert [bool(chat.stop(prompt=CORRECTION)) for _ in range(2)] == [True, False]

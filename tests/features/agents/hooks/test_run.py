@@ -70,12 +70,12 @@ def test_fields_of_the_wrong_type_stop_nothing(hook, chat, home):
         for name in event.keys() - {"cwd", "workspace_roots", "hook_event_name"}:
             for value in (None, 7, [[]], {"file_path": 1}, "\0\ud800"):
                 assert hook({**event, name: value}, "--guard") == no_objection(chat.agent, moment)
-        shutil.rmtree(home / "archivist", ignore_errors=True)  # So many events would add up to a valuable turn.
+        shutil.rmtree(home / "archivist", ignore_errors=True)  # Or the compaction would be brought up.
 
 
 def test_silent_if_the_state_cannot_be_written(hook, chat_with, home):
     chat = chat_with("claude")
-    chat.prompt("Remember this")
+    chat.record("user", "Remember this")
     write(home, {"archivist": "A file in the folder's place"})
     assert hook(chat.event(events.STOP)) == hook(chat.event(events.START, source="compact")) == {}
     (home / "archivist").unlink()

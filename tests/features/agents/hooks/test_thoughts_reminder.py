@@ -7,8 +7,7 @@ from tests.support import snapshot, write
 def test_the_reminder_covers_the_one_thoughts_file(chat, paths):
     write(chat.root, dict.fromkeys(paths, "# Thoughts\n"))
     before = snapshot(chat.root)
-    chat.prompt()
-    chat.work()
+    chat.prompt("Remember this")
     text = chat.stop()
     assert "Archivist sync" in text
     assert f"add it to {paths[0]} " in text if len(paths) == 1 else "thoughts" not in text.replace(str(chat.root), "")

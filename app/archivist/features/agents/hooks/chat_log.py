@@ -10,7 +10,6 @@ import zlib
 
 from archivist.base.folders import data_home
 from archivist.base.private_files import make_private_folder, private_opener
-from archivist.features.agents.hooks.places import read_tail
 
 _READ_BYTES = 128 * 1024
 _KEPT_SECONDS = 14 * 24 * 3600
@@ -42,7 +41,11 @@ class ChatLog:
 
     def marks(self) -> list[list[str]]:
         """Each is a kind, a key and any number of further words. Oldest first."""
-        lines = read_tail(self.path, _READ_BYTES)[0].decode(errors="replace").split("\n")
+        if not os.path.isfile(self.path):
+            return []
+        with open(self.path, "rb") as file:
+            file.seek(max(os.path.getsize(self.path) - _READ_BYTES, 0))
+            lines = file.read().decode(errors="replace").split("\n")
         return [words for line in lines if len(words := line.split()) > 1]
 
     def claim(self, kind: str, key: str) -> bool:

@@ -36,7 +36,7 @@ AGENTS = tuple(MOMENTS)
 _GUESTS = ("cursor", "copilot")  # They also run the hooks in Claude Code's settings, with their own input.
 
 _GUARDED_TOOLS = {
-    "claude": "Write|Edit|MultiEdit|Bash",
+    "claude": "Write|Edit|MultiEdit|Bash|PowerShell",
     "codex": "apply_patch|Bash",
     "gemini": "write_file|replace|run_shell_command",
     "cursor": "Write|Delete|Shell",
@@ -52,7 +52,8 @@ Fields = dict[str, object]
 def hook_entries(agent: str, guard: bool) -> list[tuple[str, str | None]]:
     """Each event to register, with its matcher. An agent without hooks of its own has none."""
     # Claude Code's transcript tells what a turn did, which saves starting a process for each tool call.
-    left_out = {PROMPT, AFTER_TOOL} if agent == "claude" else set()
+    # Its prompts are there too, but not those of Copilot and Cursor, which run the same hooks.
+    left_out = {AFTER_TOOL} if agent == "claude" else set()
     return [
         (event, _GUARDED_TOOLS[agent] if moment == BEFORE_TOOL else None)
         for event, moment in MOMENTS.get(agent, {}).items()
@@ -83,6 +84,8 @@ class Event:
         self.agent = _sender(self.name, fields, agent)
         borrowed = _CLAUDE_AND_CODEX if self.agent in _GUESTS else {}
         self.moment = (borrowed | MOMENTS.get(self.agent, {})).get(self.name)
+        # Claude Code's settings have no hook after a tool call, whoever runs them.
+        self.reports_calls = self.agent not in ("claude", "copilot") and agent != "claude"
         self.transcript = text_at(fields, "transcript_path")
         self.prompt = text_at(fields, "prompt")
         self.tool = text_at(fields, "tool_name")

@@ -1,7 +1,6 @@
-"""Finding the repo and the files that an event is about, and reading the end of a transcript or a log."""
+"""Finding the repo and the files that an event is about."""
 
 import os
-import stat
 from glob import iglob
 from itertools import islice
 from pathlib import Path
@@ -30,15 +29,3 @@ def paths_named(path: str, here: str | None, is_pattern: bool) -> list[str]:
         return []
     matches = islice(iglob(path, root_dir=here or None), _MOST_MATCHES) if is_pattern else [path]
     return [os.path.join(here or "", match) for match in matches]
-
-
-def read_tail(path: str, most: int) -> tuple[bytes, int]:
-    """The end of a regular file, and the offset at which it starts. Anything else reads as empty."""
-    try:
-        if not stat.S_ISREG((status := os.stat(path)).st_mode):
-            return b"", 0
-        with open(path, "rb") as file:
-            start = file.seek(max(status.st_size - most, 0))
-            return file.read(status.st_size - start), start
-    except (OSError, ValueError):
-        return b"", 0

@@ -1,25 +1,19 @@
-"""Deciding when to ask the agent to mend memory or consider a sync: at most once in a turn, and never twice running."""
+"""Deciding when to ask the agent to mend memory or propose a rule: at most once in a turn, and never twice running."""
 
 import os
 import time
+from itertools import dropwhile
 from pathlib import Path
 
 from archivist.features.agents.hooks import breakage, texts
 from archivist.features.agents.hooks.chat_log import ChatLog, Marks, short_id, unique_id
 from archivist.features.agents.hooks.events import Event, text_at
 from archivist.features.agents.hooks.places import repo_around
-from archivist.features.agents.hooks.turns import (
-    SYNC,
-    Turn,
-    call_facts,
-    context_tokens,
-    is_reminder,
-    last_turn,
-    prompt_facts,
-)
+from archivist.features.agents.hooks.turns import SYNC, TAUGHT, Turn, call_facts, is_reminder, logged_turn, prompt_facts
 from archivist.memory.scratchpad import existing_thoughts
 
 _PROMPT, _TOOL, _COMPACTED, _STOP, _ASKED, _TOKENS = "prompt", "tool", "compacted", "stop", "asked", "tokens"
+_READ = "read"  # A turn in the agent's log.
 _LARGE_CONTEXT = 100_000
 
 
@@ -29,8 +23,7 @@ def note_prompt(event: Event) -> None:
 
 
 def note_call(event: Event) -> None:
-    call = text_at(event.fields, "tool_use_id")
-    ChatLog(event.chat).add(_TOOL, short_id(call) if call else unique_id(), *call_facts(event.tool, event.tool_input))
+    ChatLog(event.chat).add(_TOOL, unique_id(), *call_facts(event.tool, event.tool_input))
 
 
 def note_compaction(event: Event) -> None:
@@ -51,20 +44,23 @@ def after_compaction(event: Event) -> str:
 
 
 def after_turn(event: Event, root: Path) -> str:
-    if event.fields.get("status", "completed") != "completed":
-        return ""  # The person stopped it, or it failed.
+    if event.fields.get("status", "completed") != "completed" or event.fields.get("permission_mode") == "plan":
+        return ""  # The person stopped it, it failed, or it may not write. What they said waits for the next turn.
     log = ChatLog(event.chat)
     marks = log.marks()
     turn = _current_turn(event, marks)
-    recent = {mark[0] for mark in _since(marks, _STOP)}
-    # With its start out of sight, a turn could be the answer to the last reminder, or could have proposed early on.
-    in_doubt = not turn.has_start and (_ASKED in recent or [_STOP, turn.key] in marks or _patch_is_fresh(root, log))
+    recent, has_ended = {mark[0] for mark in _since(marks, _STOP)}, [_STOP, turn.key] in marks
+    has_proposed = not turn.has_calls and _patch_is_fresh(root, log)
     log.add(_STOP, turn.key)
+    if turn.key_in_log:
+        log.add(_READ, turn.key_in_log)
     compacted = (event.agent == "gemini" and _context_shrank(event, log, marks)) or _COMPACTED in recent
-    if in_doubt or _is_follow_up(event) or event.fields.get("permission_mode") == "plan":
+    # With its start out of sight, a turn could be the answer to the last reminder.
+    if _is_follow_up(event) or (not turn.has_start and (_ASKED in recent or has_ended)):
         return ""
-    broken = "" if [_STOP, turn.key] in marks else breakage.to_tell(root, event.chat, turn.key, turn.may_have_written)
-    is_due = (compacted or turn.is_valuable) and SYNC not in turn.facts
+    broken = "" if has_ended else breakage.to_tell(root, event.chat, turn.key, turn.may_have_written)
+    is_taught = turn.has_unproposed_rule and not has_ended
+    is_due = (is_taught or (compacted and SYNC not in turn.facts)) and not has_proposed
     is_first = (broken or is_due) and log.claim(_ASKED, turn.key)
     return "\n\n".join(filter(None, (broken, _reminder(root, compacted) if is_due and is_first else "")))
 
@@ -82,28 +78,33 @@ def _since(marks: Marks, kind: str) -> Marks:
     return marks[next((index for index in reversed(range(len(marks))) if marks[index][0] == kind), 0) :]
 
 
-def _facts(marks: Marks) -> list[str]:
-    # By key, since a hook that is installed twice notes each call twice.
-    once_each = {mark[1]: mark[2:] for mark in marks if mark[0] in (_PROMPT, _TOOL)}
-    return [fact for facts in once_each.values() for fact in facts]
+def _of_this_turn(marks: Marks) -> Marks:
+    """From its first prompt on: the person may have typed again while it ran, or after stopping it."""
+    latest = _since(marks, _PROMPT)
+    if not latest or latest[0][0] != _PROMPT:
+        return _since(marks, _STOP)
+    earlier = _since(marks[: -len(latest)], _STOP)
+    return [*dropwhile(lambda mark: mark[0] != _PROMPT, earlier), *latest]
 
 
 def _current_turn(event: Event, marks: Marks) -> Turn:
-    """From the events that were counted. Failing those, from the transcript; failing that, from what is left."""
-    counted = _since(marks, _PROMPT)
-    has_prompt = bool(counted) and counted[0][0] == _PROMPT
-    counted = counted if has_prompt else _since(marks, _STOP)
-    facts = _facts(counted) + prompt_facts(event.prompt)
-    read = None
-    if event.agent in ("claude", "codex") and not any(mark[0] == _TOOL for mark in counted):
-        read = last_turn(event.transcript)
-    if has_prompt:
-        return Turn(counted[0][1], facts + (read.facts if read else []), has_start=True)
-    if read:
-        return Turn(short_id(read.key), read.facts, read.has_start)
-    if name := text_at(event.fields, "turn_id") or event.prompt:
-        return Turn(short_id(name), facts, has_start=False)
-    return Turn(f"turn-{sum(mark[0] == _STOP for mark in marks)}", facts, has_start=False)
+    """From the events that were noted, and from the agent's log where those lack the prompt or the tool calls."""
+    noted = [mark for mark in _of_this_turn(marks) if mark[0] in (_PROMPT, _TOOL)]
+    prompts = [mark[1] for mark in noted if mark[0] == _PROMPT]
+    facts = ([] if prompts else prompt_facts(event.prompt)) + [fact for mark in noted for fact in mark[2:]]
+    is_whole = bool(prompts) and (event.reports_calls or len(noted) > len(prompts))
+    logged = None if is_whole or event.agent not in ("claude", "codex") else logged_turn(event.transcript)
+    if prompts and logged:
+        # The log can lag, or see no new turn, as after a scheduled prompt. What it taught has then been dealt with.
+        facts += [fact for fact in logged.facts if fact != TAUGHT or [_READ, logged.key] not in marks]
+        return Turn(prompts[-1], facts, has_start=True, has_calls=logged.has_calls, key_in_log=logged.key)
+    if prompts:
+        return Turn(prompts[-1], facts, has_start=True, has_calls=is_whole)
+    if logged:
+        return logged
+    name = text_at(event.fields, "turn_id") or event.prompt
+    key = short_id(name) if name else f"turn-{sum(mark[0] == _STOP for mark in marks)}"
+    return Turn(key, facts, has_start=False, has_calls=False)
 
 
 def _patch_is_fresh(root: Path, log: ChatLog) -> bool:
@@ -115,6 +116,8 @@ def _patch_is_fresh(root: Path, log: ChatLog) -> bool:
 
 def _context_shrank(event: Event, log: ChatLog, marks: Marks) -> bool:
     """Gemini's automatic compression shows only as a large context that has lost half of its tokens."""
+    from archivist.chats.context_size import context_tokens
+
     if not (now := context_tokens(event.transcript)):
         return False
     log.add(_TOKENS, str(now))

@@ -8,12 +8,18 @@ import sys
 REMINDER_MARK = "Archivist reminder:"
 PATCH_PATH = ".archivist/proposed.patch.md"
 
-_AFTER_TURN = "this turn may have settled something that later chats need."
-_AFTER_COMPACTION = "this chat was compacted, so what it settled could soon be lost."
-_WHAT_TO_CONSIDER = (
-    "If it produced durable project knowledge (a decision, convention, workflow or constraint) that memory lacks, "
-    "do an Archivist sync: propose it with the archivist skill or `{command} propose`, and let the person decide. "
-    "Do not edit memory files yourself. Proposing nothing is a good result; then just carry on or finish."
+_AFTER_TEACHING = (
+    "the person has just corrected you, stated a rule or asked you to remember something. If it should hold in later "
+    "chats, and is neither in memory nor proposed yet, do an Archivist sync of just that rule, in one line and close "
+    "to their words"
+)
+_AFTER_COMPACTION = (
+    "this chat was compacted, so what it settled could soon be lost. If the person corrected you, or settled a "
+    "decision, convention or constraint that memory lacks, do an Archivist sync"
+)
+_HOW = (
+    "propose it with the archivist skill or `{command} propose`, and let the person decide. Do not edit memory files "
+    "yourself. If it only concerned the task at hand, propose nothing, and just carry on or finish."
 )
 _THOUGHTS = (
     " One more place: if a fresh agent would otherwise repeat a failed approach, or miss a hidden constraint, risk or "
@@ -26,10 +32,10 @@ _MOST_FAULTS = 5
 
 def reminder(compacted: bool, thoughts: list[str]) -> str:
     """With several THOUGHTS.md files the command would refuse, so it is not suggested."""
-    occasion = _AFTER_COMPACTION if compacted else _AFTER_TURN
+    occasion = _AFTER_COMPACTION if compacted else _AFTER_TEACHING
     command = _command()
     also = _THOUGHTS.format(path=thoughts[0], command=command) if len(thoughts) == 1 else ""
-    return f"{REMINDER_MARK} {occasion} {_WHAT_TO_CONSIDER.format(command=command)}{also}"
+    return f"{REMINDER_MARK} {occasion}: {_HOW.format(command=command)}{also}"
 
 
 def fault(places: list[tuple[str, int]], about: str) -> str:

@@ -20,10 +20,6 @@ _SHELLS = _POWERSHELLS | frozenset(
     {"Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "run_in_terminal"}
 )
 _CMDLET = r"(?i)-(?:content|item|file|object)\b|io\.file\]"
-_DELEGATES = frozenset(
-    {"Agent", "Task", "spawn_agent", "runSubagent", "invoke_agent", "delegate_to_agent"}
-    | {"codebase_investigator", "generalist"}  # Gemini offers each subagent as a tool.
-)
 _READERS = frozenset(
     {
         *("Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "Skill", "update_plan", "view_image"),
@@ -70,21 +66,10 @@ def written_files(tool: str, arguments: object, folder: str) -> list[str]:
     return shell.written_files(script, folder) + (shell.powershell_files(script, folder) if may_be_powershell else [])
 
 
-def count_edits(tool: str, arguments: object) -> int:
-    if tool in _EDITORS:
-        return len(edited_files(tool, arguments)) or 1
-    command = shell_command(tool, arguments)
-    return len(shell.patched_files(command)) if "apply_patch" in command else 0
-
-
 def only_reads(tool: str, arguments: object) -> bool:
     """False where in doubt, which costs only a question to git."""
     script = shell_command(tool, arguments)
     return shell.only_reads(script) if script else tool in _READERS
-
-
-def delegates(tool: str) -> bool:
-    return tool in _DELEGATES or tool.endswith("spawn_agent")
 
 
 def proposes(tool: str, arguments: object) -> bool:
