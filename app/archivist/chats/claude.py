@@ -5,28 +5,25 @@ from collections.abc import Iterator
 
 from archivist.base.json_types import Json
 from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice, Prompt
-from archivist.chats.records import Parser, parse, seconds, table, tables, text_at, texts
+from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, table, tables, text_at, texts
 
 _SHELLS = ("Bash", "PowerShell")
-_BOOKKEEPING = frozenset(
-    {
-        *("summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt"),
-        *("custom-title", "ai-title", "agent-name", "agent-color", "agent-setting", "permission-mode", "mode", "tag"),
-        *("pr-link", "worktree-state", "bridge-session"),
-    }
-)
-_REFUSED = "The user doesn't want to "
-_REASON = r"(?s)(?:the user said|reason for the rejection):\s*(.*?)(?:\n\nNote: .*)?\Z"
+_BOOKKEEPING = ("summary", "system", "progress", "file-history-snapshot")
+_REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
+_MOST_QUEUED = 20
+_REASON = r"(?s)(?:[Tt]he user said|reason for the rejection):\s*(.*?)(?:\n\nNote: .*)?\Z"
 # What the client puts beside the person's words.
 _CONTEXT = r"(?s)<(system-reminder|ide_\w+|system_instruction|user-prompt-submit-hook)>.*?(?:</\1>|\Z)"
 # What it writes in their name: within a turn, and to begin one.
 _ASIDES = (
     *("Stop hook feedback", "SubagentStop hook feedback", "<local-command", "<bash-", "Caveat: The messages below"),
     *("This session is being continued from a previous", "Base directory for this skill", "Operation stopped by hook"),
+    "The user wants to clarify these questions",
 )
 _NOTICES = (
     *("<task-notification", "<teammate-message", "<agent-message", "<cross-session-message", "<channel", "<tick"),
     *("<scheduled-task", "<bash-notification", "<agent-notification", "Implement the following plan:"),
+    '{"task_id"',
 )
 
 
@@ -43,19 +40,22 @@ class ClaudeParser(Parser):
             yield from self._user(record, content)
         elif kind == "assistant":
             self.state["unexplained"] = True
+            yield from self._taken(record)
             yield from self._calls(record, tables(content))
         elif kind == "attachment":
             yield from self._queued(record, table(record.get("attachment")))
-        elif kind not in _BOOKKEEPING:
+        elif kind == "queue-operation":
+            self._operate(record)
+        elif kind not in _BOOKKEEPING and not _is_label(record):
             self.state["unexplained"] = True
 
     def _is_idle(self, line: bytes) -> bool:
         """Whether it can go unparsed, as most of a log can. Within a JSON string, these quotes would be escaped."""
-        if not self.state["heard"]:
+        if not self.state["heard"] or self.state["taken"]:
             return False
         head = line[:2000]
         if b'"tool_result"' in head:
-            return _REFUSED.encode() not in line and not any(call.encode() in line for call in self.state["waiting"])
+            return not any(sign.encode() in head for sign in _REFUSED) and not self.ends_a_command(line)
         if b'"assistant"' in head and not self.with_calls:
             return b'"Bash"' not in line and b'"PowerShell"' not in line
         return b'"progress"' in head and b'"toolUseID"' in line
@@ -64,17 +64,45 @@ class ClaudeParser(Parser):
         results = [block for block in tables(content) if block.get("type") == "tool_result"]
         for result in results:
             yield from self._result(record, result)
-        if results:
-            return
         self.state["heard"] = True
-        if not any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")):
-            yield from self.said(record, content, mid_turn=False)
+        if not results:
+            self._unqueue(content)
+            if not any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")):
+                yield from self.said(record, content, mid_turn=False)
 
-    def _queued(self, record: Json, attachment: Json) -> Iterator[Event]:
-        is_typed = attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta")
-        if attachment.get("type") == "queued_command" and is_typed:
-            events = self.said(attachment | record, attachment.get("prompt"), mid_turn=True)
-            yield from (event for event in events if not isinstance(event, Notice))
+    def _queued(self, record: Json, attachment: Json) -> Iterator[Prompt]:
+        if attachment.get("type") == "queued_command":
+            self._unqueue(attachment.get("prompt"))
+            if attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta"):
+                yield from self._mid_turn(attachment | record, attachment.get("prompt"))
+
+    # Some releases write no attachment, so that only the queue's own records show what was typed mid-turn.
+
+    def _operate(self, record: Json) -> None:
+        operation, queue, text = record.get("operation"), self.state["queue"], _queued_text(record.get("content"))
+        if operation == "enqueue":
+            self.state["queue"] = [*queue, [text, text_at(record, "timestamp")[:40]]][-_MOST_QUEUED:]
+        elif operation == "popAll":  # Back into the input box.
+            queue.clear()
+        elif queue:
+            entry = queue.pop(next((index for index, one in enumerate(queue) if text and one[0] == text), 0))
+            if operation == "remove":
+                self.state["taken"] = [*self.state["taken"], entry][-_MOST_QUEUED:]
+
+    def _unqueue(self, content: object) -> None:
+        """It has a record of its own after all."""
+        for entry in (*self.state["queue"], *self.state["taken"]):
+            if entry[0] == _queued_text(content):
+                entry[0] = ""
+
+    def _taken(self, reply: Json) -> Iterator[Prompt]:
+        taken, self.state["taken"] = self.state["taken"], []
+        for text, timestamp in taken:
+            if not text.startswith(("/", "<")):
+                yield from self._mid_turn({"timestamp": timestamp, "entrypoint": reply.get("entrypoint")}, text)
+
+    def _mid_turn(self, record: Json, content: object) -> Iterator[Prompt]:
+        return (event for event in self.said(record, content, mid_turn=True) if isinstance(event, Prompt))
 
     def said(self, record: Json, content: object, *, mid_turn: bool) -> Iterator[Event]:
         blocks = [re.sub(_CONTEXT, "", text).strip() if "<" in text else text.strip() for text in texts(content)]
@@ -108,17 +136,27 @@ class ClaudeParser(Parser):
         yield from self.end(call, _status(record, result, output), output)
         if result.get("is_error") and output.startswith(_REFUSED):
             self.state["follows"] = REFUSAL
-            if (reason := re.search(_REASON, output)) and reason[1].strip() and _is_the_persons(record):
+            reason = found[1].strip() if (found := re.search(_REASON, output)) else ""
+            if reason and not reason.startswith(_ASIDES) and _is_the_persons(record):
                 at = seconds(record.get("timestamp"))
                 # Calls that were asked for together are refused together, each with the one reason.
                 identity = text_at(record, "promptId") or (call, at)
-                yield self.prompt(reason[1], at, identity, mid_turn=True)
+                yield self.prompt(reason, at, identity, mid_turn=True)
 
 
 def own_words(prompt: str) -> str:
     """The person's part of a prompt as a hook is given it. Empty for a notification and the like."""
     events = ClaudeParser("").said({}, prompt, mid_turn=False)
     return next((event.text for event in events if isinstance(event, Prompt)), "")
+
+
+def _queued_text(content: object) -> str:
+    return ends("\n".join(texts(content)).strip(), PROMPT_AT_EACH_END)
+
+
+def _is_label(record: Json) -> bool:
+    """Such as a chat's title. New kinds come often, and a log may hold nothing else."""
+    return {"type", "sessionId"} <= record.keys() and not record.keys() & {"cwd", "message", "content", "text"}
 
 
 def _is_the_persons(record: Json) -> bool:

@@ -43,7 +43,7 @@ class CodexParser(Parser):
         if not self.state["heard"] or b'"payload"' not in head or re.search(_WANTED, head):
             return False
         if b'_call_output"' in head:
-            return b"rejected by user" not in line and not any(call.encode() in line for call in self.state["waiting"])
+            return b"rejected by user" not in line and not self.ends_a_command(line)
         return head.count(b'"type"') > (2 if b'"item_completed"' in head else 1)
 
     def _begin(self, meta: Json) -> None:
@@ -82,6 +82,7 @@ class CodexParser(Parser):
 
     def _execution(self, item: Json, at: float) -> Iterator[Event]:
         call, status = text_at(item, "id") or str(at), item.get("exit_code")
+        self.state |= {"has_executions": True, "waiting": {}}  # These tell all that the calls would.
         if item.get("status") == "declined":
             self.state["follows"] = REFUSAL
         elif type(status) is int and item.get("source") != "user_shell":
@@ -97,7 +98,7 @@ class CodexParser(Parser):
             arguments = payload.get("input") or payload.get("action") or parse(text_at(payload, "arguments"))
             if self.with_calls:
                 yield Call(tool, arguments)
-            if tool in _SHELLS:
+            if tool in _SHELLS and "has_executions" not in self.state:
                 fields = table(arguments)
                 folder = self._folder(text_at(fields, "workdir", "working_directory"))
                 self.start(call, _script(fields.get("command") or fields.get("cmd")), at, folder)

@@ -28,7 +28,7 @@ class GeminiParser(Parser):
                 pass
         elif "$set" in record or "sessionId" in record:
             self._set(table(record.get("$set", record)))
-        else:
+        elif "$patch" not in record:  # It shortens tools' output, or drops what was compacted.
             self._add(record)
         return iter(())
 

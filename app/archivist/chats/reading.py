@@ -1,6 +1,5 @@
 """Reading what a log has gained since the last time."""
 
-import os
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 
@@ -23,7 +22,7 @@ class Reading:
 
     If `from_start`, the events are all that the log holds, so what was kept of it before is void. After the last event,
     `position` is the JSON to store, and `problem` says why the log could not be read, if so. `position` may hold a
-    command whose result is still to come, so it is as private as the log.
+    command or a prompt that is still under way. Those are masked, but private.
     """
 
     def __init__(self, log: Log, position: Json | None = None, advance: Callable[[int], object] = int) -> None:
@@ -83,7 +82,7 @@ class Reading:
             "file": [log.size, log.modified],
             "offset": offset,
             "mark": mark,
-            "state": parser.state,
+            "state": parser.masked_state(),
             "problem": self.problem,
         }
 
@@ -107,7 +106,7 @@ def _mark(file: BufferedIOBase, offset: int) -> str:
     """Tells whether a file still starts with what was read."""
     file.seek(0)
     start = file.read(min(offset, _MARK_BYTES))
-    file.seek(max(offset - _MARK_BYTES, 0), os.SEEK_SET)
+    file.seek(max(offset - _MARK_BYTES, 0))
     return digest(start, file.read(min(offset, _MARK_BYTES)))
 
 

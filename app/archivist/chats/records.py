@@ -14,6 +14,7 @@ PROMPT_AT_EACH_END = 10_000
 _OUTPUT_AT_EACH_END = 600
 _COMMAND_CHARACTERS = 2000
 _MOST_WAITING = 50
+_UNIQUE_ID = 20  # A shorter one, such as "call_1", may come again in another chat.
 _LAST_SECOND = 253_370_764_800  # The start of the year 9999, beyond which no date can be shown.
 _SURROGATE = "[\ud800-\udfff]"
 
@@ -75,9 +76,10 @@ class Parser:
     def __init__(self, chat: str, cwd: str = "", state: Json | None = None, *, with_calls: bool = False) -> None:
         self.chat = chat
         self.with_calls = with_calls
-        self.state: Json = {"cwd": cwd, "follows": "", "waiting": {}, "heard": False, "unexplained": False}
-        self.state |= state or {}
-        self.state["waiting"] = dict(self.state["waiting"])
+        self.state: Json = {"cwd": cwd, "follows": "", "heard": False, "unexplained": False}
+        # Commands that have no result yet, and prompts that the agent has yet to be given or to answer.
+        self.state |= {"waiting": {}, "queue": [], "taken": []}
+        self.state |= json.loads(json.dumps(state or {}))
 
     def feed(self, line: bytes) -> Iterator[Event]:
         raise NotImplementedError
@@ -90,6 +92,13 @@ class Parser:
     def is_understood(self) -> bool:
         """False if there were replies or unknown records, and yet nothing in the form that a prompt takes."""
         return bool(self.state["heard"] or not self.state["unexplained"])
+
+    def masked_state(self) -> Json:
+        from archivist.compare.secrets import mask  # Late, since a hook stores no state.
+
+        waiting = {call: [mask(command), *rest] for call, (command, *rest) in self.state["waiting"].items()}
+        queues = {name: [[mask(text), at] for text, at in self.state[name]] for name in ("queue", "taken")}
+        return self.state | {"waiting": waiting} | queues
 
     def prompt(self, text: str, at: float, identity: object, *, mid_turn: bool = False) -> Prompt:
         follows, self.state["follows"] = self.state["follows"], ""
@@ -104,11 +113,21 @@ class Parser:
         if len(waiting) > _MOST_WAITING:
             del waiting[next(iter(waiting))]
 
+    def ends_a_command(self, line: bytes) -> bool:
+        return any(call.encode() in line for call in self.state["waiting"])
+
     def end(self, call: str, status: int | None, output: str) -> Iterator[Run]:
         """A command with no status was refused, interrupted or left running."""
         if (started := self.state["waiting"].pop(ends(call, 100), None)) and status is not None:
             command, at, cwd = started
-            yield Run(command, status, ends(output, _OUTPUT_AT_EACH_END), at, cwd, digest(call, command))
+            yield Run(
+                command,
+                status,
+                ends(output, _OUTPUT_AT_EACH_END),
+                at,
+                cwd,
+                digest(call, at if len(call) < _UNIQUE_ID else ""),
+            )
 
     def move_to(self, record: Json) -> None:
         if cwd := text_at(record, "cwd"):
