@@ -91,6 +91,12 @@ def demo(page, folder):
         page.locator("#bulk .primary").click()
         page.locator(".skipped").first.wait_for()
         yield "inbox-bulk"
+        page.goto(f"{url}/learn")
+        page.get_by_label("The repo whose chats to read").select_option(label="storefront")
+        press(page, "Learn from past chats")
+        page.locator(".said-again").wait_for()
+        yield "learn"
+        yield _follow(page, "#learning .button", "inbox-learned")
 
 
 def empty(page, folder):

@@ -38,6 +38,7 @@ POLICY = (
         r"\w+ /(people|personal|remotes).*|\w+ /team/digest(/.*)?|POST /repos(/{key}/(remove|remote|remote/address))?",
         Need.ADMIN,
     ),
+    (r"\w+ /learn.*", Need.ADMIN),
     (r"GET /repos/{key}/(editor|front-matter)|POST /repos/{key}/(edit|preview)", Need.PROPOSE),
     (r"\w+ /repos/{key}/(move|rework).*|POST /repos/{key}/(handoff/|slim|unify).*", Need.PROPOSE),
     (r"POST /(findings(/{finding_id}/(fix|preview))?|causes/fix|api/v1/batches|team/rules/.*)", Need.PROPOSE),

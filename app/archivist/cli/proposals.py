@@ -7,6 +7,7 @@ import click
 
 from archivist.base.json_types import Json
 from archivist.compare.display import counted
+from archivist.features.learn.evidence import quoted_json, quotes_for, with_quotes
 from archivist.features.team.submit.outbox import read_outbox
 from archivist.features.team.submit.proposing import Proposed, propose_and_send
 from archivist.inbox import proposals
@@ -119,11 +120,12 @@ def _proposed_json(proposed: Proposed, review: Review) -> Json:
 
 
 def _report(root: Path, reviews: Sequence[Review], as_json: bool, nothing: str) -> None:
+    quoted = [(review, quotes_for(review.proposal)) for review in reviews]
     if as_json:
-        print_json([review_json(review) for review in reviews])
+        print_json([quoted_json(review, quotes) for review, quotes in quoted])
         return
     if reviews:
-        print_batches(reviews)
+        print_batches([with_quotes(review, quotes) for review, quotes in quoted])
     else:
         say(nothing)
     listed = {review.proposal.token for review in reviews}

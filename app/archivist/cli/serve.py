@@ -63,6 +63,7 @@ def serve(paths: Sequence[str], host: str, port: int, url: str | None, **flags: 
     current folder is watched. Those added in the dashboard are remembered, and always included.
     """
 
+    from archivist.features.learn.sources import own_sources, sample_sources
     from archivist.live.registry import set_aside_if_damaged
     from archivist.live.repos import Workspace
     from archivist.ui.web.local_login import LocalLogin, local_secret
@@ -83,6 +84,7 @@ def serve(paths: Sequence[str], host: str, port: int, url: str | None, **flags: 
             stack.enter_context(serving_others(is_team=has_login))
         if flags["demo"]:
             workspace, personal_home = _demo(stack, flags["read_only"], has_login)
+            chats = sample_sources(personal_home, workspace.home) if personal_home else None
         else:
             if damage := set_aside_if_damaged(data_home()):
                 click.echo(shown(damage), err=True)
@@ -91,10 +93,10 @@ def serve(paths: Sequence[str], host: str, port: int, url: str | None, **flags: 
                 _folders(paths, has_login), data_home(), read_only=flags["read_only"], user_home=own_home
             )
             personal_home = own_home if flags["personal"] else None
+            chats = own_sources()
         login = None if has_login or flags["demo"] else LocalLogin(local_secret(workspace.home))
-        options = Options(
-            host, url, has_login, flags["allow_local_remotes"], flags["demo"], flags["semantic"], personal_home, login
-        )
+        switches = flags["allow_local_remotes"], flags["demo"], flags["semantic"]
+        options = Options(host, url, has_login, *switches, personal_home, login, chats)
         app, address = create_app(workspace, options), server.address_of(listener)
 
         def announce() -> None:
@@ -119,12 +121,15 @@ def _demo(stack: ExitStack, read_only: bool, has_login: bool) -> tuple["Workspac
     """With its sample home. The workspace gets none, since it would then read the real folders above the samples."""
 
     from archivist.demo.building import build_demo
+    from archivist.features.learn.demo import write_chats
     from archivist.features.personal.demo import build_home
     from archivist.live.repos import Workspace
 
     scratch = resolve_folder(stack.enter_context(tempfile.TemporaryDirectory(prefix="archivist-demo-")))
     folder = build_demo(scratch / "code")
     home = None if has_login else build_home(scratch / "user", folder)
+    if home:
+        write_chats(home, folder)
     return Workspace([folder], scratch / "home", read_only=read_only), home
 
 

@@ -6,6 +6,7 @@ FEATURES = (
     "layers",
     "slim",
     "unify",
+    "learn",
     "records",
     "handoff",  # After the others that add to the same demo repo, or their files would show as its drift.
     "resume",

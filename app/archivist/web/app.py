@@ -14,6 +14,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from archivist import __version__
 from archivist.base.features import Feature, features
+from archivist.features.learn.jobs import Learning
+from archivist.features.learn.sources import Sources
 from archivist.features.team.accounts import open_accounts
 from archivist.features.team.accounts.identity import identify
 from archivist.features.team.remotes import Remotes
@@ -42,6 +44,7 @@ class Options:
     semantic: bool = False
     personal_home: Path | None = None
     local_login: LocalLogin | None = None  # With neither kind of login, as in the demo, everyone is let in.
+    chats: Sources | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,8 @@ def create_app(workspace: Workspace, options: Options = Options()) -> FastAPI:
     app.state.workspace = workspace
     app.state.periods = Periods(workspace)
     app.state.personal_home = options.personal_home
+    # A team's server reads no logs and shows no quotes, whatever it is given.
+    app.state.learning = Learning(workspace, options.chats) if options.chats and not options.has_login else None
     app.state.is_demo = options.is_demo
     app.state.public_url = options.public_url
     app.state.local_login = options.local_login

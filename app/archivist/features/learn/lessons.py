@@ -1,0 +1,133 @@
+"""From what was said in many chats to lessons, each one rule, the best first."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from archivist.chats.teachings import teachings_in
+from archivist.chats.teachings.alike import group_alike
+from archivist.compare.claims.index import ClaimIndex
+from archivist.compare.claims.reading import read_statement
+from archivist.compare.conflicts import judge_readings
+from archivist.compare.display import counted
+from archivist.compare.secrets import MASK, mask
+from archivist.compare.statement import Statement
+from archivist.features.learn.quotes import Quote
+from archivist.features.learn.wording import as_entry
+
+_LONGEST_QUOTE = 600
+_SHOWN_QUOTES = 5
+
+
+@dataclass(frozen=True)
+class Saying:
+    """One teaching, on one occasion."""
+
+    rule: str
+    quote: Quote
+    is_standing: bool
+    is_repeat: bool
+    prompt: str  # Equal for the copies of a prompt that a resumed chat starts with.
+
+
+@dataclass(frozen=True)
+class Lesson:
+    rule: str
+    reason: str  # It goes wherever the proposal goes, so it quotes nothing.
+    quotes: tuple[Quote, ...]  # The latest first.
+    wordings: tuple[str, ...] = ()  # The other forms of the rule, by which it is known again.
+    is_standing: bool = True
+    is_repeat: bool = False
+    is_command: bool = False
+
+    def reworded(self, rule: str, reason: str) -> "Lesson":
+        """It is still known by the person's own words. A wording that is no entry changes nothing."""
+        entry = as_entry(rule)
+        return replace(self, rule=entry, reason=reason, wordings=tuple(self.texts)) if entry else self
+
+    @property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys((self.rule, *self.wordings)))
+
+    @property
+    def chats(self) -> int:
+        return len({quote.chat for quote in self.quotes})
+
+    @property
+    def agents(self) -> list[str]:
+        """The one that was told most often first."""
+        return [agent for agent, _ in Counter(quote.agent for quote in self.quotes).most_common()]
+
+    @property
+    def shown(self) -> list[Quote]:
+        """The latest few, from as many chats as there are."""
+        of_chats = set({quote.chat: quote for quote in reversed(self.quotes)}.values())
+        chosen = set(sorted(self.quotes, key=lambda quote: quote not in of_chats)[:_SHOWN_QUOTES])
+        return [quote for quote in dict.fromkeys(self.quotes) if quote in chosen]
+
+    @property
+    def last_said(self) -> str:
+        return self.quotes[0].at
+
+    @property
+    def is_worth_proposing(self) -> bool:
+        return self.is_standing or self.chats > 1
+
+
+def sayings_in(text: str, at: str, agent: str, chat: str, prompt: str) -> list[Saying]:
+    """Less any that holds a secret. The prompt is masked whole, since the cue for one may be in another sentence."""
+    teachings = teachings_in(text)
+    if teachings and (masked := mask(text)) != text:
+        teachings = teachings_in(masked)
+    sayings = []
+    for teaching in teachings:
+        quote = mask(" ".join(teaching.quote.split()))
+        if MASK.strip("[]") not in quote and (rule := as_entry(teaching.rule)):
+            said = Quote(quote[:_LONGEST_QUOTE], at, agent, chat)
+            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, prompt))
+    return sayings
+
+
+def lessons_of(sayings: Iterable[Saying]) -> list[Lesson]:
+    occasions: dict[tuple[str, str], Saying] = {}
+    for saying in sorted(sayings, key=lambda saying: (saying.quote.at, saying.quote.chat)):
+        occasions.setdefault((saying.prompt, saying.rule), saying)
+    by_rule: dict[str, list[Saying]] = {}
+    for saying in occasions.values():
+        by_rule.setdefault(saying.rule, []).append(saying)
+    rules = list(by_rule)
+    return [_lesson([saying for at in group for saying in by_rule[rules[at]]]) for group in group_alike(rules)]
+
+
+def _lesson(sayings: Sequence[Saying]) -> Lesson:
+    latest = sorted(sayings, key=lambda saying: saying.quote.at, reverse=True)
+    counts = Counter(saying.rule for saying in latest)
+    # What was said as a rule, and calmly, reads best in a file.
+    best = max(latest, key=lambda saying: (saying.is_standing, counts[saying.rule], not saying.is_repeat))
+    quotes = tuple(saying.quote for saying in latest)
+    chats = counted(len({quote.chat for quote in quotes}), "chat")
+    agents = " and ".join(sorted({quote.agent_name for quote in quotes}))
+    is_repeat = any(saying.is_repeat for saying in latest)
+    return Lesson(best.rule, f"Said in {chats} with {agents}", quotes, tuple(counts), best.is_standing, is_repeat)
+
+
+def ranked(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """What the person said in several chats comes before all else."""
+    return sorted(
+        lessons,
+        key=lambda one: (one.chats > 1, not one.is_command, one.chats, one.is_repeat, len(one.quotes), one.last_said),
+        reverse=True,
+    )
+
+
+def still_meant(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """Less those that the person has since contradicted."""
+    readings = [read_statement(Statement(lesson.rule)) for lesson in lessons]
+    index = ClaimIndex(readings)
+
+    def is_overruled(at: int) -> bool:
+        rivals = (other for other in index.rivals(readings[at])[0] if not lessons[other].is_command)
+        later = (other for other in rivals if lessons[other].last_said > lessons[at].last_said)
+        return any((clash := judge_readings(readings[at], readings[other])) and clash.is_certain for other in later)
+
+    return [lesson for at, lesson in enumerate(lessons) if not is_overruled(at)]

@@ -1,0 +1,110 @@
+"""Bringing the store up to date with a repo's logs. Each log has a summary, to which a reading adds what is new."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from archivist import __version__
+from archivist.base.json_types import Json
+from archivist.chats import reading
+from archivist.chats.events import Prompt
+from archivist.chats.finding import HISTORY, Log, find_logs, log_folders
+from archivist.compare.display import counted, some_of
+from archivist.features.learn.lessons import Lesson, Saying, lessons_of, sayings_in
+from archivist.features.learn.quotes import Quote
+from archivist.features.learn.sources import Sources
+from archivist.features.learn.store import Store
+from archivist.memory.loading.result import AGENT_NAMES
+from archivist.store.changes import timestamp
+
+Progress = Callable[[int, int], None]  # Told the bytes that are read, and their total.
+
+_MOST_SAYINGS = 2000  # Of one log, the latest.
+
+
+@dataclass(frozen=True)
+class Reading:
+    chats: int
+    new: int  # Of those, how many had something unread.
+    passed_over: int  # Logs that ended before the period.
+    places: tuple[str, ...]  # Where it looked.
+    problems: tuple[str, ...]
+
+
+def read_chats(
+    root: Path, sources: Sources, store: Store, since: datetime | None, progress: Progress
+) -> tuple[Reading, list[Lesson]]:
+    """A log is read whole or not at all, whatever `since` is, so a later run without it misses nothing."""
+    found = find_logs(root, sources.environ)
+    if store.keep_only([log.key for log in found]):
+        # The history's prompts were passed over where a transcript had them.
+        store.keep_only([log.key for log in found if log.chat != HISTORY])
+    logs = [log for log in found if since is None or log.modified >= since.timestamp()]
+    new = _update(store, logs, progress)
+    start = timestamp(since.astimezone(UTC)) if since else ""
+    sayings: list[Saying] = []
+    chats: set[str] = set()
+    problems = defaultdict(list)
+    for log in logs:
+        summary = _stored(store, log)
+        sayings += (saying for saying in map(_saying, summary["sayings"]) if saying.quote.at >= start)
+        chats.update(summary["chats"])
+        if summary["problem"]:
+            problems[log.agent, summary["problem"]].append(log.path)
+    places = tuple(map(str, log_folders(sources.environ)))
+    notes = tuple(_problem(agent, problem, paths) for (agent, problem), paths in problems.items())
+    return Reading(len(chats), len(new), len(found) - len(logs), places, notes), lessons_of(sayings)
+
+
+def _update(store: Store, logs: Sequence[Log], progress: Progress) -> set[str]:
+    """Returns the chats in which there was something new."""
+    done = 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        progress(done, total)
+
+    readings = [reading.Reading(log, _stored(store, log)["position"], advance) for log in logs]
+    due = [one for one in readings if one.unread or one.from_start]
+    total = sum(one.unread for one in due)
+    return {chat for one in due for chat in _add_to_summary(store, one)}
+
+
+def _add_to_summary(store: Store, news: reading.Reading) -> set[str]:
+    log = news.log
+    before = _empty() if news.from_start else _stored(store, log)
+    sayings = deque(before["sayings"], _MOST_SAYINGS)
+    chats = set() if log.chat == HISTORY else {log.chat}
+    for event in news:
+        if isinstance(event, Prompt):
+            chats.add(chat := event.chat if log.chat == HISTORY else log.chat)
+            at = timestamp(datetime.fromtimestamp(event.at, UTC)) if event.at else ""
+            sayings += map(asdict, sayings_in(event.text, at, log.agent, chat, event.key))
+    summary = {"position": news.position, "problem": news.problem, "chats": sorted(chats.union(before["chats"]))}
+    store.keep_summary(log.key, _reader(log), {**summary, "sayings": list(sayings)})
+    return chats
+
+
+def _reader(log: Log) -> str:
+    """All but the log itself on which its summary depends."""
+    return repr((__version__, log.places.roots if log.chat == HISTORY else ()))
+
+
+def _stored(store: Store, log: Log) -> Json:
+    return store.summary(log.key, _reader(log)) or _empty()
+
+
+def _empty() -> Json:
+    return {"position": None, "problem": "", "chats": [], "sayings": []}
+
+
+def _saying(fields: Json) -> Saying:
+    return Saying(**{**fields, "quote": Quote(**fields["quote"])})
+
+
+def _problem(agent: str, problem: str, paths: list[str]) -> str:
+    logs = counted(len(paths), "log")
+    return f"Nothing may have been learned from {logs} of {AGENT_NAMES[agent]}, since {problem}: {some_of(paths)}"
