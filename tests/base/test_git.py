@@ -75,3 +75,17 @@ def test_a_broken_checkout_is_not_taken_for_the_one_around_it(make_repo):
     root = make_repo({"inner/a.md": ""})
     (root / "inner/.git").mkdir()
     assert git.attempt(root / "inner", "ls-files") == (b"", False)
+
+
+def test_a_repo_of_another_user_is_read(make_repo):
+    root = make_repo({"AGENTS.md": "- Be brief.\n"})
+    assert git.run(root, "ls-files", environment={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}) == b"AGENTS.md\n"
+
+
+def test_no_program_is_run_in_place_of_the_file_monitor(make_repo, tmp_path, monkeypatch):
+    root = make_repo({"AGENTS.md": "- Be brief.\n"})
+    write(tmp_path, {"bin/false": f"#!/bin/sh\n: > {tmp_path}/ran\n"})
+    (tmp_path / "bin/false").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    git.run(root, "status")
+    assert not (tmp_path / "ran").exists()

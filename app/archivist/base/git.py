@@ -11,7 +11,7 @@ from archivist.base import world
 from archivist.base.errors import GitError
 
 _SAFE_SETTINGS = (
-    "core.fsmonitor=false",
+    "core.fsmonitor=",  # Before 2.36, git would run a program named `false`.
     f"core.hooksPath={os.devnull}",
     "core.quotePath=false",
     "color.ui=never",
@@ -138,9 +138,7 @@ def _launch(
         raise GitError("git is not installed, or is not on PATH.", "Install git and try again.")
     command, *rest = arguments
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in INHERITED}
-    # A mounted folder often belongs to another user. What git fears from one, its config, is disarmed here anyway.
-    trusted = f"safe.directory={Path(os.path.realpath(root)).as_posix()}"
-    settings = [part for setting in (*_SAFE_SETTINGS, trusted, *extra_settings) for part in ("-c", setting)]
+    settings = [part for setting in (*_SAFE_SETTINGS, *extra_settings) for part in ("-c", setting)]
     timeout = timeout or _TIMEOUT_SECONDS
     converts = command not in _UNFILTERED or not _CONVERTING_OPTIONS.isdisjoint(rest)
     guards = {**_SAFE_ENVIRONMENT, **_place(root, command), **(_without_filters(root) if converts else {})}
@@ -163,10 +161,15 @@ def _launch(
 
 
 def _place(root: Path, command: str) -> dict[str, str]:
-    """Said outright, since core.worktree could point elsewhere, and a broken `.git` sends git to the folders above."""
+    """Said outright, since core.worktree could point elsewhere, and a broken `.git` sends git to the folders above.
+
+    Git also takes a named repo whoever owns it, as it must in a mounted folder, and `-c safe.directory` needs 2.38.
+    What git fears from another's repo, its config, is disarmed here anyway.
+    """
     real = os.path.realpath(root)
     place = {"GIT_CEILING_DIRECTORIES": os.path.dirname(real)}
-    return {**place, "GIT_WORK_TREE": real} if command not in ("init", "clone") and is_checkout(root) else place
+    is_there = command not in ("init", "clone") and is_checkout(root)
+    return {**place, "GIT_DIR": ".git", "GIT_WORK_TREE": real} if is_there else place
 
 
 def _without_filters(root: Path) -> dict[str, str]:
