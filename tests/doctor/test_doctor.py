@@ -20,6 +20,7 @@ pytestmark = pytest.mark.slow
 def doctor(cli, repo, home, monkeypatch):
     """Runs it, proves that it changed nothing, and returns what is not ok, by name."""
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.setattr(watches, "PROC", home / "proc")
 
     def run(status=0):
@@ -168,15 +169,21 @@ def test_settings_and_memory_files(doctor, repo):
     assert {name for name, said in doctor(1).items() if said.startswith("fault")} == {"CLAUDE.md", "proposed.patch.md"}
 
 
-@pytest.mark.parametrize("name", [".mcp.json", ".claude/settings.json"])
-def test_a_set_up_whose_python_is_gone_is_mended_as_it_says(cli, doctor, repo, name):
-    cli("setup", "--agent", "claude", "--hooks", "--allow-decisions", "--yes")
-    write(repo, {name: (repo / name).read_text().replace(sys.executable, "/gone/bin/python")})
-    said = doctor(1)["Claude Code (this repo)"]
+@pytest.mark.parametrize("name", [".claude.json", ".claude/settings.json"])
+def test_a_set_up_whose_python_is_gone_is_mended_as_it_says(cli, doctor, home, name):
+    cli("setup", "--agent", "claude", "--user", "--hooks", "--allow-decisions", "--yes")
+    write(home, {name: (home / name).read_text().replace(sys.executable, "/gone/bin/python")})
+    said = doctor(1)["Claude Code (all repos)"]
     assert "/gone/bin/python, which is gone" in said
     cli(*said.split("`")[1].split()[1:], "--yes")
     assert doctor() == {}
-    assert "--allow-decisions" in (repo / ".mcp.json").read_text()
+    assert "--allow-decisions" in (home / ".claude.json").read_text()
+
+
+def test_a_repos_set_up_needs_the_command_on_path(cli, doctor, monkeypatch):
+    cli("setup", "--agent", "claude", "--yes")
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    assert "only while the virtual environment" in doctor()["Claude Code (this repo)"]
 
 
 def test_an_outdated_set_up_is_a_warning_and_other_agents_are_left_out(cli, doctor, repo):

@@ -102,11 +102,13 @@ def _own_files() -> Diagnosis:
 
 
 def _command() -> Diagnosis:
-    """Only a warning, since `uv run` and what set-up installs do without PATH. The plugins need it."""
+    """Only a warning, since `uv run` and `setup --user` do without PATH. A repo's set-up and the plugins need it."""
     found, scripts = shutil.which("archivist"), sysconfig.get_path("scripts")
     if found is None:
         remedy = f"Run `uv tool install .` in Archivist's clone, or add {scripts} to PATH."
-        return Diagnosis("PATH", Status.WARNING, "It has no `archivist`, which the agents' plugins start.", remedy)
+        return Diagnosis(
+            "PATH", Status.WARNING, "It has no `archivist`, which a repo's set-up and the plugins start.", remedy
+        )
     ours = {os.path.realpath(path) for path in (sys.argv[0], shutil.which("archivist", path=scripts)) if path}
     if os.path.realpath(found) in ours:
         return Diagnosis("PATH", Status.OK, found)

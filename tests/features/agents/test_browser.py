@@ -33,4 +33,4 @@ def test_the_page_says_who_is_connected_and_its_command_connects_the_rest(page, 
     arguments = shlex.split(page.locator(".connect pre").inner_text())[1:]
     subprocess.run([*ARCHIVIST, *arguments, "--yes"], check=True, capture_output=True)
     page.reload()
-    expect(page.locator(".agents .tag.good")).to_have_count(5)
+    expect(page.locator(".agents .tag.good")).to_have_count(6)

@@ -102,12 +102,26 @@ def test_long_replies_come_in_pages(root):
     talk(build_server(root), conversation)
 
 
-def test_a_server_started_outside_any_project_says_so(home):
+@pytest.mark.parametrize("place", ["home", "our plugin", "a plugin"])
+def test_a_server_started_outside_any_project_says_so(home, make_repo, place):
     async def conversation(client):
         assert "--repo" in await failure(client, "propose", items=[ADD])
 
-    talk(build_server(home, is_named=False), conversation)
-    assert not (home / ".archivist").exists()
+    names = (".claude-plugin/plugin.json", "skills/archivist/SKILL.md") if place == "our plugin" else (".mcp.json",)
+    clone = make_repo({f"plugin/{name}": "{}" for name in names}, "marketplace")
+    folder = home if place == "home" else clone / "plugin"
+    variables = {"PLUGIN_ROOT": str(folder)} if place == "a plugin" else {}
+    talk(process("--repo", "${workspaceFolder}", cwd=folder, **variables), conversation)
+    assert not [*home.rglob(".archivist"), *clone.rglob(".archivist")]
+
+
+def test_placeholders_that_the_client_did_not_fill_count_as_unset(root):
+    async def conversation(client):
+        reply = await call(client, "propose", items=[ADD])
+        assert (reply["total"], reply.get("delivery")) == (1, None)
+
+    talk(process("--repo", "${workspaceFolder}", cwd=root / "src", ARCHIVIST_SERVER="$ARCHIVIST_SERVER"), conversation)
+    assert (root / LEDGER).exists()
 
 
 def test_an_agent_is_told_what_would_not_be_loaded(make_repo):

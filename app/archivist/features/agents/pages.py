@@ -5,8 +5,8 @@ import shlex
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from archivist.features.agents.setup.clients import CLIENT_NAMES
 from archivist.features.agents.setup.status import connections
-from archivist.memory.loading.result import AGENT_NAMES
 from archivist.ui.web.access import Need, needs
 from archivist.ui.web.visit import Visiting
 
@@ -22,9 +22,9 @@ def agents_page(visit: Visiting, key: str) -> HTMLResponse:
     return visit.render(
         "agents/agents.html",
         repo=repo,
-        agents=AGENT_NAMES,
+        agents=CLIENT_NAMES,
         connections=found,
-        rest=[agent for agent in AGENT_NAMES if agent not in working],
+        rest=[agent for agent in CLIENT_NAMES if agent not in working],
         # A shared server's copy of the repo is not where the reader's agents run.
         setup=f"archivist --repo {shlex.quote(str(repo.root))} setup" if home else "archivist setup",
         has_home=home is not None,

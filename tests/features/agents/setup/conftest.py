@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from archivist.memory.loading.result import AGENT_NAMES
+from archivist.features.agents.setup.clients import CLIENT_NAMES
 from tests.support import RULES
 
 
@@ -15,7 +15,7 @@ def repo(make_repo, monkeypatch):
 
     def which(name, real=shutil.which, **options):
         """Looks for `fake-codex` and so on, since git must stay on PATH and a real client may be beside it."""
-        return real(f"fake-{name}" if name.startswith(tuple(AGENT_NAMES)) else name, **options)
+        return real(f"fake-{name}" if name.startswith((*CLIENT_NAMES, "agy")) else name, **options)
 
     monkeypatch.setattr(shutil, "which", which)
     return root

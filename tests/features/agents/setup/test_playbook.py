@@ -34,9 +34,9 @@ def test_they_come_when_asked_stay_and_go_with_remove(repo, setup):
     setup("--agent claude")
     assert (installed(repo), shows_playbook(repo)) == ([], [])
     assert not PLAYBOOK.is_relative_to(SOURCE)
-    setup("--agent claude --playbook")
+    assert "takes the place of Claude Code's own /simplify" in setup("--agent claude --playbook")["notes"][0]
     assert (installed(repo), shows_playbook(repo)) == (SIX, ["claude"])
-    assert "-m archivist docs check" in read(repo, ".claude/skills/docs/SKILL.md")
+    assert "`archivist docs check" in read(repo, ".claude/skills/docs/SKILL.md")
     shutil.rmtree(repo / ".claude/skills/simplify")
     assert setup()["files"] == []
     setup("--remove")

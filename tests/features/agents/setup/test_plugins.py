@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from archivist import __version__
+from archivist.features.agents.setup.server import VARIABLES
 from archivist.features.agents.setup.skills import SOURCE
 from tests.features.agents.setup.trees import load
 
@@ -27,6 +28,8 @@ def test_both_plugins_lead_to_the_one_copy_of_the_skills():
     assert claude["version"] == codex["version"] == __version__
     # Claude Code looks in these two places unasked.
     assert resolved(plugin, codex["skills"]) == plugin / "skills" == SOURCE.resolve()
-    assert resolved(plugin, codex["mcpServers"]) == plugin / ".mcp.json"
+    assert load(plugin, resolved(plugin, codex["mcpServers"]))["mcpServers"] == {
+        "archivist": {"command": "archivist", "args": ["mcp"], "env_vars": list(VARIABLES)}
+    }
     assert (plugin / "skills/archivist/SKILL.md").is_file()
     assert load(plugin, ".mcp.json")["mcpServers"]["archivist"] == {"command": "archivist", "args": ["mcp"]}

@@ -1,6 +1,7 @@
 """`archivist setup`, as a person uses it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -38,7 +39,7 @@ def test_repeating_changes_nothing_and_removing_restores_every_byte(setup, repo,
     before = tree(repo), tree(home)
     assert setup(f"{ALL} {user} --hooks")["problems"] == []
     assert setup(f"{ALL} {user} --guard --allow-decisions")["change"] == 2
-    assert len(connected_agents(repo, home)) == 5
+    assert len(connected_agents(repo, home)) == 6
     installed = snapshot(root)
     again = setup(f"{user} --allow-decisions")
     assert (again["files"], again["warnings"], snapshot(root)) == ([], [], installed)
@@ -49,26 +50,59 @@ def test_repeating_changes_nothing_and_removing_restores_every_byte(setup, repo,
     assert setup(f"{user} --remove")["change"] is None
 
 
-def test_each_client_gets_its_own_format(setup, repo):
+def test_each_client_gets_its_own_format(setup, repo, home):
     setup(f"{ALL} --guard")
-    entry = {"command": sys.executable, "args": ["-P", "-m", "archivist", "mcp"]}
-    assert tomllib.loads(read(repo, ".codex/config.toml")) == {"mcp_servers": {"archivist": entry}}
-    assert load(repo, ".mcp.json") == load(repo, ".cursor/mcp.json") == {"mcpServers": {"archivist": entry}}
+    entry = {"command": "archivist", "args": ["mcp"]}
+    codex = tomllib.loads(read(repo, ".codex/config.toml"))["mcp_servers"]["archivist"]
+    assert {"ARCHIVIST_HOME", "ARCHIVIST_SERVER", "ARCHIVIST_TOKEN"} <= set(codex.pop("env_vars"))
+    assert codex == entry
+    for name in (".mcp.json", ".cursor/mcp.json", ".agents/mcp_config.json"):
+        assert load(repo, name) == {"mcpServers": {"archivist": entry}}
     assert load(repo, ".vscode/mcp.json") == {"servers": {"archivist": {"type": "stdio", **entry}}}
-    assert load(repo, ".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0]["timeout"] == 10_000
+    gemini = load(repo, ".gemini/settings.json")
+    assert gemini["mcpServers"]["archivist"]["env"]["ARCHIVIST_TOKEN"] == "$ARCHIVIST_TOKEN"
+    assert gemini["hooks"]["BeforeTool"][0]["hooks"][0]["timeout"] == 10_000
+    assert "PowerShell" in load(repo, ".claude/settings.json")["hooks"]["PreToolUse"][0]["matcher"].split("|")
     cursor = load(repo, ".cursor/hooks.json")
     assert cursor["version"] == 1
-    assert cursor["hooks"]["stop"][0]["command"].endswith("hook --agent cursor --guard")
+    assert "archivist hook --agent cursor --guard" in cursor["hooks"]["stop"][0]["command"]
+    setup(f"{ALL} --user")
+    assert load(home, ".cursor/mcp.json")["mcpServers"]["archivist"]["args"][-2:] == ["--repo", "${workspaceFolder}"]
+    assert load(home, ".gemini/config/mcp_config.json")["mcpServers"]["archivist"]["command"] == sys.executable
+    assert (home / ".gemini/config/skills/archivist/SKILL.md").exists()
 
 
-def test_installed_commands_need_no_path_and_are_not_shadowed(setup, repo, monkeypatch):
+def test_a_repos_files_are_the_same_on_every_machine(setup, repo, monkeypatch):
+    monkeypatch.setenv("ARCHIVIST_TOKEN", "one-persons-token")
+    setup(f"{ALL} --guard --playbook")
+    written = b"".join(data for data, _ in tree(repo).values() if data)
+    assert not [text for text in (sys.prefix, str(repo.parent), "one-persons-token") if text.encode() in written]
+    monkeypatch.setattr(sys, "executable", "/elsewhere/python")
+    assert setup()["files"] == []
+
+
+def test_it_says_when_an_agent_may_not_find_the_command(setup, tmp_path, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    report = setup("--agent claude --hooks")
+    assert "`archivist` is not on PATH" in report["notes"][0]
+    assert "through git" in report["warnings"][0]
+    assert setup("--agent claude --user")["notes"] == []
+    write(tmp_path, {"bin/archivist": ""})
+    (tmp_path / "bin/archivist").chmod(0o755)
+    assert setup()["notes"] == []
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path))
+    assert "only while the virtual environment" in setup()["notes"][0]
+
+
+def test_the_users_own_commands_need_only_git_on_path_and_are_not_shadowed(setup, repo, home, monkeypatch):
     write(repo, {"archivist/__init__.py": "raise SystemExit('shadowed')"})
-    setup("--agent claude --hooks")
-    monkeypatch.setenv("PATH", "")
-    texts = "".join(path.read_text() for path in (repo / ".claude/skills").rglob("*.md"))
+    setup("--agent claude --hooks --user")
+    monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
+    texts = "".join(path.read_text() for path in (home / ".claude/skills").rglob("*.md"))
     assert not re.search(r"(`|\| |^)archivist [a-z]", texts, re.MULTILINE)
     propose = re.search(r"[^`|\n]*-m archivist propose", texts)[0]
-    hook = load(repo, ".claude/settings.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    hook = load(home, ".claude/settings.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     start = json.dumps({"hook_event_name": "SessionStart", "source": "startup", "cwd": str(repo), "session_id": "s"})
     for command, text, expected in ((propose, "1. [ADD] Tooling → Pin versions", "Pin versions"), (hook, start, "1 ")):
         done = subprocess.run(command, shell=True, input=text, capture_output=True, text=True)
@@ -104,17 +138,18 @@ def test_a_moved_python_and_a_new_release_renew_only_what_nobody_edited(setup, r
     monkeypatch.setattr(skills, "SOURCE", source)
     with monkeypatch.context() as earlier:
         earlier.setattr(sys, "executable", "/old place/bin/python3.11")
-        setup(f"{ALL} --guard")
+        setup(f"{ALL} --guard --user")
     assert connected_agents(repo, home) == []
-    write(repo, {".agents/skills/archivist/tuned.md": "Mine\n"})
+    write(home, {".agents/skills/archivist/tuned.md": "Mine\n"})
     (source / "archivist/retired.md").unlink()
     write(source, {"archivist/tuned.md": "Newer\n", "archivist-more/SKILL.md": "Run `archivist show`.\n"})
-    assert setup()["warnings"] == [".agents/skills/archivist/tuned.md was edited by hand, so it was not updated."]
-    assert not [name for name, (data, _) in tree(repo).items() if "retired" in name or b"old place" in (data or b"")]
-    assert len(load(repo, ".cursor/hooks.json")["hooks"]["stop"]) == 1
-    assert sys.executable in read(repo, ".claude/skills/archivist-more/SKILL.md")
-    setup("--remove")
-    assert [name for name, (data, _) in tree(repo).items() if data and name != "AGENTS.md"] == [
+    (warning,) = setup("--user")["warnings"]
+    assert warning.endswith(".agents/skills/archivist/tuned.md was edited by hand, so it was not updated.")
+    assert not [name for name, (data, _) in tree(home).items() if "retired" in name or b"old place" in (data or b"")]
+    assert len(load(home, ".cursor/hooks.json")["hooks"]["stop"]) == 1
+    assert sys.executable in read(home, ".claude/skills/archivist-more/SKILL.md")
+    setup("--remove --user")
+    assert [name for name, (data, _) in tree(home).items() if data and name != ".gitconfig"] == [
         ".agents/skills/archivist/tuned.md"
     ]
 
@@ -129,15 +164,15 @@ def test_a_moved_python_and_a_new_release_renew_only_what_nobody_edited(setup, r
         (".claude/settings.json", '"timeout": 10', '"timeout": 99'),
     ],
 )
-def test_an_edited_entry_is_reported_and_kept(setup, repo, monkeypatch, name, old, new):
+def test_an_edited_entry_is_reported_and_kept(setup, repo, name, old, new):
     setup("--agent claude --agent codex --hooks")
     write(repo, {name: (edited := read(repo, name).replace(old, new))})
-    monkeypatch.setattr(sys, "executable", "/new/python")
-    for words in ("", "--remove"):
+    for words in ("--guard --allow-decisions", "--remove"):
         warnings = setup(words)["warnings"]
         assert warnings
         assert all(name in warning and "by hand" in warning for warning in warnings)
-        assert read(repo, name) == edited
+        assert new in read(repo, name)
+    assert read(repo, name) == edited
 
 
 def test_someone_elses_skill_of_the_same_name_is_left_alone(setup, repo):

@@ -3,7 +3,7 @@ import os
 
 from tests.support import read
 
-ALL = "--agent codex --agent claude --agent gemini --agent cursor --agent copilot"
+ALL = "--agent codex --agent claude --agent gemini --agent cursor --agent copilot --agent antigravity"
 
 
 def tree(root):

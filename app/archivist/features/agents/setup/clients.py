@@ -9,8 +9,10 @@ from archivist.base.errors import RefusedError
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.memory.paths import real_path
 
-_PROGRAMS = {"cursor": ("cursor", "cursor-agent")}
-_CONFIG_NAMES = ("mcp.json", "settings.json", "hooks.json", "config.toml")
+# What Antigravity CLI loads is not modelled, so only set-up knows it.
+CLIENT_NAMES = {**AGENT_NAMES, "antigravity": "Antigravity CLI"}
+_PROGRAMS = {"cursor": ("cursor", "cursor-agent"), "antigravity": ("agy",)}
+_CONFIG_NAMES = ("mcp.json", "mcp_config.json", "settings.json", "hooks.json", "config.toml")
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,11 @@ class Client:
     hooks: Path | None
     servers_key: str = "mcpServers"
     server_extras: tuple[tuple[str, object], ...] = ()
+    server_options: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        return AGENT_NAMES[self.agent]
+        return CLIENT_NAMES[self.agent]
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ _REPO_CLIENTS = (
         "servers",
         (_STDIO,),
     ),
+    Client("antigravity", Path(".agents/mcp_config.json"), _SHARED_SKILLS, Path(".agents/mcp_config.json"), None),
 )
 
 
@@ -81,16 +85,25 @@ def _user_clients(home: Path) -> tuple[Client, ...]:
     gemini, cursor = moved("GEMINI_CLI_HOME", home) / ".gemini", home / ".cursor"
     copilot, shared = moved("COPILOT_HOME", home / ".copilot"), home / _SHARED_SKILLS
     claude_state = moved("CLAUDE_CONFIG_DIR", home) / ".claude.json"
+    antigravity = home / ".gemini/config"
+    in_project = ("--repo", "${workspaceFolder}")  # Cursor starts the user's servers in the home folder.
     return (
         Client("codex", codex, shared, codex / "config.toml", codex / "hooks.json", "mcp_servers"),
         Client("claude", claude, claude / "skills", claude_state, claude / "settings.json"),
         Client("gemini", gemini, gemini.parent / _SHARED_SKILLS, gemini / "settings.json", gemini / "settings.json"),
-        Client("cursor", cursor, shared, cursor / "mcp.json", cursor / "hooks.json"),
+        Client("cursor", cursor, shared, cursor / "mcp.json", cursor / "hooks.json", server_options=in_project),
         Client("copilot", copilot, shared, copilot / "mcp-config.json", None, server_extras=(_STDIO, ("tools", ["*"]))),
+        Client(
+            "antigravity",
+            home / ".gemini/antigravity-cli",
+            antigravity / "skills",
+            antigravity / "mcp_config.json",
+            None,
+        ),
     )
 
 
 def detected_agents(*scopes: Scope) -> set[str]:
     """The agents that have a folder in one of these places, or a program on PATH. None is run."""
     found = {client.agent for scope in scopes for client in scope.clients if os.path.exists(scope.root / client.sign)}
-    return found | {agent for agent in AGENT_NAMES if any(map(shutil.which, _PROGRAMS.get(agent, (agent,))))}
+    return found | {agent for agent in CLIENT_NAMES if any(map(shutil.which, _PROGRAMS.get(agent, (agent,))))}

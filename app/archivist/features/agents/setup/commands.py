@@ -7,7 +7,7 @@ import click
 
 from archivist.base.errors import BadInputError, NotFoundError
 from archivist.compare.display import counted, shown
-from archivist.features.agents.setup.clients import Scope
+from archivist.features.agents.setup.clients import CLIENT_NAMES, Scope
 from archivist.features.agents.setup.plan import (
     Done,
     Plan,
@@ -19,7 +19,6 @@ from archivist.features.agents.setup.plan import (
     recover,
 )
 from archivist.inbox.serialise import diff_json
-from archivist.memory.loading.result import AGENT_NAMES
 from archivist.review.local import user_home
 from archivist.ui.terminal import actor
 from archivist.ui.terminal.diffs import INDENT, print_diffs
@@ -41,8 +40,8 @@ _FIRST_USE = {
     "agents",
     metavar="AGENT",
     multiple=True,
-    type=click.Choice(list(AGENT_NAMES), case_sensitive=False),
-    help=f"One of {', '.join(AGENT_NAMES)}; may be repeated. Default: those found here.",
+    type=click.Choice(list(CLIENT_NAMES), case_sensitive=False),
+    help=f"One of {', '.join(CLIENT_NAMES)}; may be repeated. Default: those found here.",
 )
 @click.option("--user", is_flag=True, help="For all your repos, in your home folder.")
 @click.option("--hooks", is_flag=True, help="Also add hooks that say what is pending and suggest a sync.")
@@ -119,7 +118,7 @@ def _print_plan(plan: Plan, in_full: bool) -> None:
         what = f"{counted(len(names), 'file')} {'added' if created else 'deleted'}"
         say(f"{INDENT}{folder} ({what}; --dry-run shows the text)", bold=True)
     for note in plan.notes:
-        say(note)
+        say(note, "yellow")
 
 
 def _print_result(plan: Plan, done: Done | None) -> None:
@@ -143,7 +142,7 @@ def _print_result(plan: Plan, done: Done | None) -> None:
     if not request.remove and not request.scope.is_user:
         for agent in filter(_FIRST_USE.__contains__, plan.agents):
             say(_FIRST_USE[agent])
-        say("These files name this machine's Python: leave them uncommitted, or have each teammate run set-up.")
+        say("You can commit these files. Where Archivist is not installed, their hooks do nothing.")
     elif not request.remove and "codex" in plan.agents and (request.hooks or request.guard):
         say("Codex runs a hook once you approve it in /hooks.")
     undo = f"undo {done.change.id}"

@@ -6,18 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from archivist.base import git
 from archivist.base.errors import ArchivistError, BadInputError, NotFoundError, OutdatedError, RefusedError, WriteError
 from archivist.base.folders import data_home
 from archivist.base.private_files import make_private_folder
-from archivist.features.agents.setup.clients import Client, Scope, detected_agents
+from archivist.features.agents.setup.clients import CLIENT_NAMES, Client, Scope, detected_agents
 from archivist.features.agents.setup.hooks import add_hooks, remove_hooks
+from archivist.features.agents.setup.launchers import PROGRAM, hook_launcher, path_problem
 from archivist.features.agents.setup.server import add_server, remove_server
 from archivist.features.agents.setup.sketch import SUMMARY_PREFIX, Sketch, recall
 from archivist.features.agents.setup.skills import add_skills, agents_served, remove_skills
-from archivist.features.agents.setup.status import connections_in
+from archivist.features.agents.setup.status import connections_in, path_remedy
 from archivist.inbox.initialise import trigger_span, without_trigger
 from archivist.memory.discovery import discover
-from archivist.memory.loading.result import AGENT_NAMES
 from archivist.review.local import user_home
 from archivist.review.preview import FileDiff, diff_file
 from archivist.store import history, seals
@@ -63,7 +64,7 @@ def ledger_root(scope: Scope) -> Path:
 
 
 def names_of(agents: Iterable[str]) -> str:
-    *others, last = [AGENT_NAMES[agent] for agent in agents] or ["no agent"]
+    *others, last = [CLIENT_NAMES[agent] for agent in agents] or ["no agent"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -115,17 +116,18 @@ def _plan(ledger: Ledger, request: Request) -> Plan:
     parts = {found.agent: set(found.parts) - {"plugin"} for found in connections_in(scope)}
     connected = {agent for agent in parts if parts[agent]}
     if request.remove:
-        chosen = set(request.agents or AGENT_NAMES)
+        chosen = set(request.agents or CLIENT_NAMES)
         _disconnect(sketch, chosen, connected - chosen)
     else:
         chosen = set(request.agents) or connected | _detected(scope)
         if not chosen:
-            raise NotFoundError("No coding agent was found.", f"Name one with --agent: {', '.join(AGENT_NAMES)}.")
+            raise NotFoundError("No coding agent was found.", f"Name one with --agent: {', '.join(CLIENT_NAMES)}.")
         for client in (client for client in scope.clients if client.agent in chosen):
             _connect(sketch, client, request, request.hooks or request.guard or "hooks" in parts[client.agent])
+        _mind_programs(sketch)
     if not scope.is_user:
         _mind_blocks(sketch, ledger, take_out=request.remove and not connected - chosen)
-    agents = tuple(agent for agent in AGENT_NAMES if agent in (chosen & connected if request.remove else chosen))
+    agents = tuple(agent for agent in CLIENT_NAMES if agent in (chosen & connected if request.remove else chosen))
     did = f"{'disconnected' if request.remove else 'connected'} {names_of(agents)}" if agents else "removed the block"
     changes = ChangeSet(SUMMARY_PREFIX + did, sketch.changes(), sealed=True)
     notes, warnings, problems = (
@@ -146,8 +148,15 @@ def _connect(sketch: Sketch, client: Client, request: Request, with_hooks: bool)
     if with_hooks and client.hooks:
         with sketch.step():
             add_hooks(sketch, client, request.guard)
+        if not git.is_installed():
+            sketch.warnings.append("Hooks are started through git, which is not on PATH. Install git.")
     elif with_hooks:
         sketch.notes.append(f"Archivist has no hooks for {client.name}.")
+
+
+def _mind_programs(sketch: Sketch) -> None:
+    if hook_launcher(sketch.scope.is_user) == (PROGRAM,) and (problem := path_problem()):
+        sketch.notes.append(f"{problem} {path_remedy(sketch.scope)}")
 
 
 def _disconnect(sketch: Sketch, leaving: set[str], staying: set[str]) -> None:
@@ -162,7 +171,7 @@ def _disconnect(sketch: Sketch, leaving: set[str], staying: set[str]) -> None:
         if _server_of(sketch, client) not in in_use:
             with sketch.step():
                 remove_server(sketch, client)
-        if sharers := [agent for agent in AGENT_NAMES if agent in agents_served(sketch, client) - leaving]:
+        if sharers := [agent for agent in CLIENT_NAMES if agent in agents_served(sketch, client) - leaving]:
             sketch.notes.append(f"The skills in {client.skills.as_posix()} stay, for {names_of(sharers)}.")
 
 

@@ -1,5 +1,6 @@
 """The entry that tells a client how to start the MCP server."""
 
+from dataclasses import replace
 from typing import Any
 
 from archivist.base import jsonc
@@ -7,10 +8,16 @@ from archivist.base.errors import RefusedError
 from archivist.features.agents.setup import toml
 from archivist.features.agents.setup.clients import Client
 from archivist.features.agents.setup.configs import Config, grow, open_config, original, prune, prune_file, save
-from archivist.features.agents.setup.launchers import ALLOW_DECISIONS, LAUNCH, is_python, python
+from archivist.features.agents.setup.launchers import ALLOW_DECISIONS, launcher, launcher_of
 from archivist.features.agents.setup.sketch import Sketch
 
 NAME = "archivist"
+OWN_VARIABLES = ("ARCHIVIST_HOME", "ARCHIVIST_SERVER", "ARCHIVIST_TOKEN", "ARCHIVIST_ALLOW_HTTP", "ARCHIVIST_MODEL")
+VARIABLES = (
+    *OWN_VARIABLES,
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE"),
+    *("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "COPILOT_HOME"),
+)
 
 
 def installed_server(config: Config, client: Client) -> Any:
@@ -23,8 +30,8 @@ def allows_decisions(entry: Any) -> bool:
 
 def add_server(sketch: Sketch, client: Client, allow_decisions: bool) -> None:
     config, key = open_config(sketch, client.mcp), client.servers_key
-    present, wanted = installed_server(config, client), _entry(client, python(), allow_decisions)
-    if isinstance(present, dict) and all(present.get(name) == wanted[name] for name in ("command", "args")):
+    present, wanted = installed_server(config, client), _entry(client, launcher(sketch.scope.is_user), allow_decisions)
+    if isinstance(present, dict) and all(_covers(present.get(name), wanted[name]) for name in wanted):
         return
     if NAME not in config.section(key):
         text = toml.add(config.text, key, NAME, wanted) if _is_toml(client) else grow(config.text, (key,), NAME, wanted)
@@ -64,19 +71,36 @@ def remove_server(sketch: Sketch, client: Client) -> None:
         save(sketch, config, prune_file(prune(text, (key,), earlier), earlier))
 
 
-def _entry(client: Client, command: str, allow_decisions: bool) -> dict[str, object]:
-    arguments = [*LAUNCH, "mcp", *([ALLOW_DECISIONS] if allow_decisions else [])]
-    return {**dict(client.server_extras), "command": command, "args": arguments}
+def _entry(client: Client, start: tuple[str, ...], allow_decisions: bool) -> dict[str, object]:
+    arguments = [*start[1:], "mcp", *client.server_options, *([ALLOW_DECISIONS] if allow_decisions else [])]
+    return {**dict(client.server_extras), "command": start[0], "args": arguments, **_forwarding(client)}
+
+
+def _forwarding(client: Client) -> dict[str, object]:
+    """Names only, never values. Codex passes a server only what is listed, and Gemini CLI withholds tokens."""
+    if client.agent == "codex":
+        return {"env_vars": list(VARIABLES)}
+    return {"env": {name: f"${name}" for name in OWN_VARIABLES}} if client.agent == "gemini" else {}
+
+
+def _covers(present: object, wanted: object) -> bool:
+    """A person may have added variables."""
+    return present == wanted or (
+        isinstance(present, dict) and isinstance(wanted, dict) and present.keys() >= wanted.keys()
+    )
 
 
 def _is_untouched(config: Config, client: Client) -> bool:
-    """Whether set-up could have written this very entry, with whichever Python."""
+    """Whether set-up could have written this very entry, on whichever machine, now or in release 0.1."""
     entry = installed_server(config, client)
-    return (
-        isinstance(entry, dict)
-        and is_python(entry.get("command"))
-        and entry == _entry(client, entry["command"], allows_decisions(entry))
-        and (_is_toml(client) or not jsonc.has_comment(config.text, (client.servers_key, NAME)))
+    if not isinstance(entry, dict) or not isinstance(entry.get("args"), list):
+        return False
+    if (start := launcher_of([entry.get("command"), *entry["args"]])) is None:
+        return False
+    released = _entry(replace(client, server_options=()), start, allows_decisions(entry))
+    released = {name: value for name, value in released.items() if name not in _forwarding(client)}
+    return entry in (_entry(client, start, allows_decisions(entry)), released) and (
+        _is_toml(client) or not jsonc.has_comment(config.text, (client.servers_key, NAME))
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from archivist.base.errors import ArchivistError, RefusedError, UnreadableError
 from archivist.features.agents.setup.clients import Client
-from archivist.features.agents.setup.launchers import shell_command
+from archivist.features.agents.setup.launchers import typed_command
 from archivist.features.agents.setup.sketch import Sketch
 from archivist.memory.kinds import kind_of
 
@@ -18,6 +18,7 @@ PLAYBOOK = SOURCE.with_name("playbook")  # Apart, since the plugins load all tha
 MAIN_SKILL = "archivist"
 RECEIPT = ".installed.json"
 _VERSION = 1
+_BUNDLED_WITH_CLAUDE = ("simplify",)
 # At the start of a code span or of a line, or after a pipe.
 _COMMAND = re.compile(r"(`|\| |^[ \t]*)archivist(?= [a-z-])", re.MULTILINE)
 
@@ -51,7 +52,7 @@ def add_skills(sketch: Sketch, client: Client, with_playbook: bool = False) -> N
         workflow = [skill for skill in workflow if agents_served(sketch, client, skill)]  # The folder may be shared.
     for skill in (*shipped_skills(SOURCE), *workflow):
         with sketch.step():
-            folder, wanted = _folder(sketch, client, skill), _files_of(skill)
+            folder, wanted = _folder(sketch, client, skill), _files_of(skill, sketch.scope.is_user)
             receipt = _receipt(sketch, folder)
             if not receipt.agents and sketch.read(_within(sketch, folder, "SKILL.md")) not in (
                 None,
@@ -61,6 +62,11 @@ def add_skills(sketch: Sketch, client: Client, with_playbook: bool = False) -> N
                     f"{folder} holds a skill that was written or edited by hand, so it was left alone."
                 )
                 continue
+            if client.agent == "claude" and skill in _BUNDLED_WITH_CLAUDE and with_playbook:
+                sketch.notes.append(
+                    f"The {skill} skill takes the place of Claude Code's own /{skill}. "
+                    f"To keep that one, delete {folder} afterwards."
+                )
             digests = _bring_to(sketch, folder, receipt, wanted)
             _write_receipt(sketch, folder, Receipt(receipt.agents | {client.agent}, digests))
 
@@ -86,9 +92,8 @@ def _sources_of(skill: str) -> dict[str, Path]:
     }
 
 
-def _files_of(skill: str) -> dict[str, bytes]:
-    """The skill's files, with commands that do not depend on PATH."""
-    files, command = {}, shell_command()
+def _files_of(skill: str, is_user: bool) -> dict[str, bytes]:
+    files, command = {}, typed_command(is_user)
     for name, path in _sources_of(skill).items():
         data = path.read_bytes()
         files[name] = (

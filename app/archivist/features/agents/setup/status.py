@@ -1,22 +1,19 @@
 """Which agents are connected, going by their config files. It only reads."""
 
 import os
-import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from archivist.base.errors import ArchivistError
-from archivist.features.agents.setup.clients import Client, Scope
+from archivist.features.agents.setup.clients import CLIENT_NAMES, Client, Scope
 from archivist.features.agents.setup.configs import open_config
 from archivist.features.agents.setup.hooks import Hook, add_hooks, installed_hooks
 from archivist.features.agents.setup.launchers import is_gone
 from archivist.features.agents.setup.server import add_server, allows_decisions, installed_server
 from archivist.features.agents.setup.sketch import Sketch
 from archivist.features.agents.setup.skills import MAIN_SKILL, RECEIPT, add_skills, agents_served, playbook_of
-from archivist.memory.loading.result import AGENT_NAMES
 
 _PLUGIN = "archivist@archivist"
 
@@ -51,7 +48,7 @@ def connected_agents(root: Path, home: Path | None) -> list[str]:
     """The display names of the agents that are connected in this repo, for the repo or for the user."""
     scopes = [Scope(root), *([Scope(home, is_user=True)] if home else [])]
     working = {agent for scope in scopes for agent in _working(scope, home is not None, _stamps(scope))}
-    return [name for agent, name in AGENT_NAMES.items() if agent in working]
+    return [name for agent, name in CLIENT_NAMES.items() if agent in working]
 
 
 @lru_cache(maxsize=4096)
@@ -99,7 +96,7 @@ def _connection(sketch: Sketch, client: Client, is_local: bool) -> Connection:
         "guard": any(hook.guards for hook in hooks),
     }
     parts = tuple(part for part, is_there in present.items() if is_there)
-    missing = _missing_program(entry) if is_local else None
+    missing = _program(entry) if is_local and is_gone(_program(entry)) else None
     return Connection(client.agent, sketch.scope.is_user, parts, tuple(dict.fromkeys(sketch.problems)), missing)
 
 
@@ -111,9 +108,9 @@ def _enables_plugin(settings: dict[str, Any]) -> bool:
     return False
 
 
-def _missing_program(entry: Any) -> str | None:
+def _program(entry: Any) -> str:
     program = entry.get("command") if isinstance(entry, dict) else None
-    return program if isinstance(program, str) and is_gone(program) else None
+    return program if isinstance(program, str) else ""
 
 
 # Whether what set-up installed for an agent is still what it would install. It only reads.
@@ -133,9 +130,17 @@ def outdated_files(scope: Scope, client: Client, connection: Connection) -> list
     return [file.path for file in sketch.changes()]
 
 
-def missing_hook_program(scope: Scope, client: Client) -> str | None:
-    """What one of its hooks starts, if that is gone."""
-    with suppress(ArchivistError, OSError, ValueError):
-        hooks = installed_hooks(open_config(Sketch(scope), client.hooks), client.agent) if client.hooks else []
-        return next(filter(is_gone, (shlex.split(hook.command)[0] for hook in hooks)), None)
-    return None
+def programs_of(scope: Scope, client: Client) -> list[str]:
+    """What its MCP entry and its hooks start."""
+    sketch, programs = Sketch(scope), []
+    with sketch.step():
+        programs.append(_program(installed_server(open_config(sketch, client.mcp), client)))
+    if client.hooks:
+        with sketch.step():
+            programs += [hook.program for hook in installed_hooks(open_config(sketch, client.hooks), client.agent)]
+    return [program for program in programs if program]
+
+
+def path_remedy(scope: Scope) -> str:
+    install = "Run `uv tool install .` in Archivist's clone, and then `uv tool update-shell`."
+    return install if scope.is_user else f"{install} Or use `archivist setup --user`, which does not go by PATH."

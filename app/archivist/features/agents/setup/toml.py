@@ -10,7 +10,7 @@ from typing import Any
 from archivist.base.encoding import ending_of, split_lines, strip_ending
 from archivist.base.jsonc import line_ending
 
-_LONGEST_TABLE = 20  # In lines, once a formatter has spread out its array.
+_LONGEST_TABLE = 40  # In lines, once a formatter has spread out its arrays.
 _STRINGS = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 
 
