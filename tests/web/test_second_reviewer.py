@@ -127,6 +127,10 @@ def aim_anew(office):
     return {"proposal_id": proposal_id, "at": f"6:{proposals.mark_of('Run the tests before pushing')}"}
 
 
+def retarget(office):
+    return {"proposal_id": office.propose(), "path": "web/AGENTS.md"}
+
+
 def undo(office):
     return {"proposal_id": office.accepted(), "edit_id": "0", "change": "1"}
 
@@ -247,6 +251,7 @@ def send_by_api(office):
 WRITES = {
     "/proposals/{proposal_id}/decide": (own_proposal, own_wording, own_choice),
     "/proposals/{proposal_id}/aim": (aim_anew,),
+    "/proposals/{proposal_id}/retarget": (retarget,),
     "/proposals/{proposal_id}/undo": (undo,),
     "/edits/{key}-{edit_id}/undo": (undo,),
     "/edits/{key}-{edit_id}/decide": (revert_an_edit, reword_an_edit),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from archivist.audit.agent_loading import safety_of
 from archivist.audit.catalog import RULE_IDS, get_rules
+from archivist.audit.cautions import cautions_about
 from archivist.audit.finding import Finding, Location, Severity
 from archivist.audit.inactive import toned_down
 from archivist.audit.passages import Passage, passages_of
@@ -57,6 +58,12 @@ def vet(subject: Subject, read: Reader, draft: Draft, excused: Callable[[Notice]
     nearest = related_passages(subject, effect.arrives, RELATED_RULES + len(effect.leaves))
     related = [passage.location for passage, _ in nearest if passage.location not in effect.leaves]
     return Vetting(tuple(findings[:_MOST_FINDINGS]), tuple(related[:RELATED_RULES]))
+
+
+def cautions_for(subject: Subject, read: Reader, draft: Draft) -> tuple[Finding, ...]:
+    """Of new wording alone. Text that only moves was judged when it came."""
+    arrives = None if draft.other else _effect(subject, read, draft).arrives
+    return tuple(cautions_about(subject.memory, arrives, draft.old)) if arrives else ()
 
 
 def unloaded_by(

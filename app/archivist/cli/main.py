@@ -23,6 +23,7 @@ _CORE_VERBS = (
     Verb("apply", "cli.deciding", "Review", "Accept proposals and write them to memory"),
     Verb("reject", "cli.deciding", "Review", "Reject proposals"),
     Verb("resolve", "cli.deciding", "Review", "Settle a proposal that conflicts with an entry"),
+    Verb("retarget", "cli.proposals", "Review", "Send a proposed entry to another file"),
     Verb("edits", "cli.edits", "Review", "Keep or revert unreviewed edits"),
     Verb("log", "cli.history", "Look back", "List the changes: who decided what, and when"),
     Verb("undo", "cli.history", "Look back", "Take back a change"),

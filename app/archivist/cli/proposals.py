@@ -1,4 +1,4 @@
-"""`show` and `propose`."""
+"""`show`, `propose` and `retarget`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from archivist.compare.display import counted
 from archivist.features.learn.evidence import quoted_json, quotes_for, with_quotes
 from archivist.features.team.submit.outbox import read_outbox
 from archivist.features.team.submit.proposing import Proposed, propose_and_send
-from archivist.inbox import proposals
+from archivist.inbox import proposals, retargeting
 from archivist.inbox.reviews import Review
 from archivist.inbox.serialise import review_json
 from archivist.review import batches, queue
@@ -18,6 +18,7 @@ from archivist.review.intake import parse_batch
 from archivist.review.session import open_ledger
 from archivist.store.changes import Status
 from archivist.ui.terminal import offers
+from archivist.ui.terminal.actor import current_actor
 from archivist.ui.terminal.inputs import origin_of, origin_option, read_input, warn_of_passed_over
 from archivist.ui.terminal.options import batch_option, command_line, current_repo, examples, json_option, repo_option
 from archivist.ui.terminal.output import print_json, say, warn
@@ -83,6 +84,25 @@ def propose(source: str | None, origin: str | None, local: bool, as_json: bool) 
     proposed = propose_and_send(root, parse_batch(text), origin_of(origin), local=local)
     report_proposed(root, proposed, as_json)
     warn_of_passed_over(text)
+
+
+@click.command(epilog=examples("archivist retarget 2 web/AGENTS.md"))
+@click.argument("number", type=click.IntRange(0, 999_999))
+@click.argument("file", shell_complete=offers.files)
+@batch_option
+@repo_option
+@json_option
+def retarget(number: int, file: str, batch: str | None, as_json: bool) -> None:
+    """Send a proposed entry to another file, where it still awaits a decision.
+
+    NUMBER is the one that `archivist show` gives it, and FILE is a path from the root of the repo.
+    """
+    root = current_repo()
+    review = retargeting.retarget_item(root, number, file, current_actor(root), batch)
+    if as_json:
+        print_json([review_json(review)])
+    else:
+        print_batches([review])
 
 
 def report_proposed(root: Path, proposed: Proposed, as_json: bool) -> None:

@@ -12,8 +12,11 @@ _NOT_MAIL = re.compile(
     r"(?:^|\.)(?:example|acme|test|domain|company|noreply|gserviceaccount)\."
     r"|\.(?:example|test|invalid|local|localhost|internal|service|png|jpe?g|svg|webp|gif|js|ts|json|md|patch)$"
 )
-_HOME = re.compile(r"(?<![\w.~/-])(?:file://)?(?:/Users/|/home/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(\w[\w.-]{1,63})")
+_HOME = re.compile(
+    r"(?<![A-Za-z0-9_.~/-])(?:file://)?(?:/Users/|/home/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(\w[\w.-]{1,63})"
+)
 _ACCOUNTS = re.compile(r"runner|node|vscode|app|linuxbrew|shared|public|user_?name|yourname|x+|alice|bob|agent|claude")
+_SAMPLE_NAMES = frozenset({"alice", "bob", "john", "jane"})
 _TEST_CARDS = re.compile(r"4(?:242|111|000|012)|5(?:555|105|200)|378282|371449|601111")
 
 
@@ -79,13 +82,16 @@ def find_personal_data(text: str) -> list[Detail]:
     return sorted(details, key=lambda detail: detail.start)
 
 
-def find_home_folders(text: str) -> list[Detail]:
+def find_home_folders(text: str, *, with_sample_names: bool = False) -> list[Detail]:
     """The start of each path in a person's home folder. A placeholder's or a service's account is nobody's."""
-    return [
-        Detail("a person's home folder", *found.span(), False)
-        for found in _HOME.finditer(text)
-        if not (_ACCOUNTS.fullmatch(name := found[1].lower()) or any(map(_ROLES.fullmatch, re.split(r"[._-]", name))))
-    ]
+
+    def is_person(name: str) -> bool:
+        if with_sample_names and name in _SAMPLE_NAMES:
+            return True
+        return not (name.isdigit() or _ACCOUNTS.fullmatch(name) or any(map(_ROLES.fullmatch, re.split(r"[._-]", name))))
+
+    homes = (found for found in _HOME.finditer(text) if is_person(found[1].lower()))
+    return [Detail("a person's home folder", *found.span(), False) for found in homes]
 
 
 def without_personal_data(text: str) -> str:

@@ -121,7 +121,7 @@ def reaim(root: Path, token: str, line: int | None, mark: str = "", actor: Actor
     Returns the token of the proposal that now waits.
     """
     with lock_for_change(root, dry_run=is_untouched(root)) as ledger:
-        proposal = _pending(ledger, token)
+        proposal = pending(ledger, token)
         draft = proposal.draft
         if draft.kind is Kind.UNREADABLE or draft.is_bundle or (line is None and not draft.new):
             raise BadInputError("This proposal has no text to aim.", "Reject it.")
@@ -131,22 +131,27 @@ def reaim(root: Path, token: str, line: int | None, mark: str = "", actor: Actor
             draft = replace(draft, kind=Kind.ADD, old="", ordinal=None, line=None, pin=None)
         else:
             draft = aimed_at_line(Reader(root), draft, line, mark)
-        if actor and cannot_write_alone(root, actor):
-            return _take_over(ledger, proposal, draft, actor, "Aimed anew")
-        queue.replace_draft(ledger, token, draft)
-        return token
+        return revise(ledger, proposal, draft, actor, "Aimed anew")
+
+
+def revise(ledger: Ledger, proposal: Proposal, draft: Draft, actor: Actor | None, how: str) -> str:
+    """Returns the token of the proposal that now waits."""
+    if actor and cannot_write_alone(ledger.root, actor):
+        return _take_over(ledger, proposal, draft, actor, how)
+    queue.replace_draft(ledger, proposal.token, draft)
+    return proposal.token
 
 
 def propose_wording(root: Path, token: str, text: str, revision: str, actor: Actor) -> str:
     """For a reviewer who may not accept their own wording. Returns the token of the proposal that now waits."""
     with lock_for_change(root, dry_run=is_untouched(root)) as ledger:
-        proposal = _pending(ledger, token)
+        proposal = pending(ledger, token)
         # Refused now, as accepting it would be, while it can still be mended.
         plan_decisions(Reader(root), [(proposal, Decision(token, Status.ACCEPTED, text, revision=revision))])
         return _take_over(ledger, proposal, reworded(proposal.draft, text.replace("\r\n", "\n")), actor, "Reworded")
 
 
-def _pending(ledger: Ledger, token: str) -> Proposal:
+def pending(ledger: Ledger, token: str) -> Proposal:
     proposal = queue.get_proposal(ledger, token)
     if proposal.past_decision:
         raise AlreadyDecidedError(f"It was already {proposal.status} by {proposal.past_decision.actor.name}.")

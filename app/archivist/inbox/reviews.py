@@ -9,10 +9,11 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from archivist.audit.agent_loading import safety_of
-from archivist.audit.finding import Finding
+from archivist.audit.finding import Finding, Severity
 from archivist.audit.paths.report import RULE_ID as STALE_PATH
+from archivist.audit.scoping import scoped_for
 from archivist.audit.subject import Subject
-from archivist.audit.vetting import Vetting, conflicts_among, vet
+from archivist.audit.vetting import Vetting, cautions_for, conflicts_among, vet
 from archivist.base.errors import ArchivistError, WaitingError
 from archivist.compare.duplicates import judge_duplicate
 from archivist.compare.related import RelatedIndex
@@ -47,6 +48,13 @@ class Review:
     rejected_as: str = ""  # The wording that was rejected, where it differs.
     vetting: Vetting = field(default_factory=Vetting)
     costs: tuple[Cost, ...] = ()  # For a move of sections or a plan, whose diffs' tokens say little.
+    suggested_path: str = ""  # For a rule about one folder, a file that loads only there.
+
+    @property
+    def has_warning(self) -> bool:
+        return bool(self.rejected_before) or any(
+            one.severity.reaches(Severity.WARNING) for one in self.vetting.findings
+        )
 
     @property
     def steps(self) -> list[Step]:
@@ -91,7 +99,7 @@ class Reviewer:
             except ArchivistError as error:
                 shown = Preview(error=error)
         earlier = self._rejected_like(proposal.draft)
-        return Review(
+        review = Review(
             proposal,
             shown,
             revision_of(self.read, proposal.draft),
@@ -100,6 +108,14 @@ class Reviewer:
             vetting=self._vet(proposal, edits[0].draft) if shown.diffs else Vetting(),
             costs=costs_of(self._subject, self.read, proposal.draft) if shown.diffs else (),
         )
+        return self._with_cautions(review, edits[0].draft) if shown.diffs and not is_fix(proposal) else review
+
+    def _with_cautions(self, review: Review, draft: Draft) -> Review:
+        cautions = cautions_for(self._subject, self.read, draft)
+        scoped = None if cautions else scoped_for(self._subject, self.read, draft)
+        findings = (*review.vetting.findings, *cautions, *([scoped.finding(draft)] if scoped else ()))
+        vetting = replace(review.vetting, findings=tuple(sorted(findings, key=lambda found: found.severity.rank)))
+        return replace(review, vetting=vetting, suggested_path=scoped.path if scoped else "")
 
     def _review_bundle(self, proposal: Proposal) -> Review:
         draft = proposal.draft

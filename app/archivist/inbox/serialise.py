@@ -81,6 +81,7 @@ def review_json(review: Review) -> Json:
         "superseded_by": review.proposal.superseded_by or None,
         "rejected_before": _decision_json(review.rejected_before),
         "findings": [finding_json(finding) for finding in review.vetting.findings],
+        "suggested_path": review.suggested_path or None,
         "related": [*map(location_json, review.vetting.related)],
     }
 

@@ -1,7 +1,7 @@
 """Telling documents that are written for agents, as `slim` makes them, from a product's own documentation."""
 
 import re
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
 
 from archivist.memory.document import Document
@@ -14,6 +14,7 @@ _SITE_FILE = re.compile(
     r"|(?:docusaurus|astro|rspress)\.config\.\w+|(?:docs|mint|docfx)\.json|conf\.py|\.vitepress|\.vuepress"
 )
 _SITE_PAGE = re.compile(r"index\.\w+|package\.json|CNAME|\.nojekyll|SUMMARY\.md|_sidebar\.md|.*\.mdx")
+_SERVED = frozenset({"public", "static", "templates", "template", "fixtures", "testdata", "content", "pages"})
 _SAYS_TO_READ = re.compile(r"(?i)\bread [`\[]|阅读 ?[`\[]|[`)] ?を読")
 
 
@@ -36,11 +37,22 @@ class AgentDocs:
 
     @cached_property
     def _has_site(self) -> bool:
-        return any("docs/" in sites_shown_by(path) for path in self._paths)
+        return "docs/" in sites_among(self._paths)
 
 
-def sites_shown_by(path: str) -> Iterator[str]:
-    """The folders that this file shows to be published, each with a trailing slash."""
+def is_published(folder: str, sites: Iterable[str]) -> bool:
+    """Whether a page in it could end up on a site, or among files that a program serves or copies."""
+    if folder.startswith("."):
+        return False
+    return not _SERVED.isdisjoint(folder.split("/")) or any(f"{folder}/".startswith(site) for site in sites)
+
+
+def sites_among(paths: Iterable[str]) -> set[str]:
+    """The folders that these files show to be published, each with a trailing slash."""
+    return {site for path in paths for site in _sites_shown_by(path)}
+
+
+def _sites_shown_by(path: str) -> Iterator[str]:
     parts = path.split("/")
     if parts[0] == "docs" and any(map(_SITE_PAGE.fullmatch, parts[1:2])):
         yield "docs/"

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Header, Query
 from fastapi.responses import HTMLResponse
 
 from archivist.base.errors import ArchivistError
-from archivist.inbox import deciding, log, proposals, replanning
+from archivist.inbox import deciding, log, proposals, replanning, retargeting
 from archivist.live import listing
 from archivist.live.cards import find_proposal, review_many, review_one, split_id
 from archivist.live.edit_listing import edit_cards, list_edits
@@ -155,6 +155,18 @@ def aim(visit: Visiting, proposal_id: str, at: Annotated[str, Form(pattern=r"^(n
     root, (line, _, mark) = visit.repo(key).root, at.partition(":")
     try:
         token = proposals.reaim(root, token, int(line) if mark else None, mark, visit.actor(root))
+    except ArchivistError as error:
+        return _card(visit, proposal_id, error)
+    return _successor(visit, key, token)
+
+
+@router.post("/proposals/{proposal_id}/retarget")
+@needs(Need.REVIEW)
+def retarget(visit: Visiting, proposal_id: str, path: Field = "") -> HTMLResponse:
+    key, token = split_id(proposal_id)
+    root = visit.repo(key).root
+    try:
+        token = retargeting.retarget(root, token, path, visit.actor(root))
     except ArchivistError as error:
         return _card(visit, proposal_id, error)
     return _successor(visit, key, token)

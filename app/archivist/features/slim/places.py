@@ -25,7 +25,7 @@ from archivist.features.slim.wording import (
     theme_name,
     title_says,
 )
-from archivist.memory.agent_docs import sites_shown_by
+from archivist.memory.agent_docs import is_published, sites_among
 from archivist.memory.delivery.leads import direct_leads
 from archivist.memory.kinds import SKILL_FILE, FileKind, kind_of, may_be_document
 from archivist.memory.loading.run import folder_served
@@ -37,7 +37,6 @@ from archivist.review.merge_markers import conflicts_in
 from archivist.review.sections import scoped_fields, skill_fields
 
 _OWN_DOCUMENT = 300  # Tokens. A main section that is smaller shares one.
-_SERVED = frozenset({"public", "static", "templates", "template", "fixtures", "testdata", "content", "pages"})
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", ".github/skills")
 _SKILL_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
 _RULE_FILES = {
@@ -94,7 +93,7 @@ class Places:
     def _scoped_for(self, section: Section) -> Iterator[str]:
         if (scope := section.scope) is None:
             return
-        if scope.folder and not self._is_published(scope.folder):
+        if scope.folder and not is_published(scope.folder, self._sites):
             # Among equals, a file that is there already, and then the name that the repo uses.
             paths, own = [f"{scope.folder}/{name}" for name in _NESTED_FILES], posixpath.basename(self._target.path)
             yield from sorted(paths, key=lambda path: (not self._tree.exists(path), not path.endswith(own)))
@@ -209,19 +208,12 @@ class Places:
         unfit = set[str]().union(*map(folders_above, filter(is_code, self._tree.files)))
         own = [folder for folder, _ in used.most_common() if folder not in unfit]
         folders = (*own, "docs/agents", "agent-docs", ".agents/docs")
-        fitting = (one for one in folders if not self._is_published(one) and self._is_usable(f"{one}/notes.md"))
+        fitting = (one for one in folders if not is_published(one, self._sites) and self._is_usable(f"{one}/notes.md"))
         return next(fitting, folders[-1])
-
-    def _is_published(self, folder: str) -> bool:
-        """Whether a page in it could end up on a site, or among files that a program serves or copies."""
-        if folder.startswith("."):
-            return False
-        parts = folder.split("/")
-        return not _SERVED.isdisjoint(parts) or any(f"{folder}/".startswith(site) for site in self._sites)
 
     @cached_property
     def _sites(self) -> set[str]:
-        return {site for path in self._tree.files for site in sites_shown_by(path)}
+        return sites_among(self._tree.files)
 
     def _is_ours(self, path: str) -> bool:
         """A file that is there takes more only if the slimmed one already points to it."""

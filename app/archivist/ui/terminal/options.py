@@ -114,11 +114,11 @@ def settled(root: Path) -> Path:
 def command_line(arguments: str, batch: str | None = None) -> str:
     """A command to suggest, which means the same repo and batch whenever it is pasted."""
     repo = invocation().repo
-    words = ["archivist", *(["--repo", _quoted(repo)] if repo else []), arguments]
-    return " ".join([*words, "--batch", _quoted(batch)] if batch else words)
+    words = ["archivist", *(["--repo", shell_word(repo)] if repo else []), arguments]
+    return " ".join([*words, "--batch", shell_word(batch)] if batch else words)
 
 
-def _quoted(word: str) -> str:
+def shell_word(word: str) -> str:
     quoted = shlex.quote(word)
     return f'"{word}"' if os.name == "nt" and quoted != word else quoted
 

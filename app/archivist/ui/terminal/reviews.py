@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from archivist.audit.cautions import CAUTIONS
 from archivist.compare.display import counted, quote
 from archivist.inbox.deciding import held_back
 from archivist.inbox.notes import Noted
@@ -15,7 +16,7 @@ from archivist.review.queue import PastDecision
 from archivist.store.changes import Status
 from archivist.ui.terminal.diffs import INDENT, print_diffs, print_hunks
 from archivist.ui.terminal.findings import SEVERITY_COLOURS, print_grounds
-from archivist.ui.terminal.options import command_line
+from archivist.ui.terminal.options import command_line, shell_word
 from archivist.ui.terminal.outcomes import numbers_of, print_outcome, resolve_command
 from archivist.ui.terminal.output import local_time, print_json, say, styled, write
 
@@ -63,8 +64,10 @@ def _print_review(review: Review) -> None:
         print_hunks(review.preview.diffs[0])
     if draft.reason and draft.kind is not Kind.UNREADABLE:
         _note("Reason", draft.reason)
-    if draft.evidence:
-        _note("Under review" if draft.is_bundle else "Evidence", draft.evidence)
+    if draft.evidence and draft.is_bundle:
+        _note("Under review", draft.evidence)
+    for line in () if draft.is_bundle else filter(None, draft.evidence.splitlines()):
+        _note("Evidence", line)
     _print_state(review)
 
 
@@ -131,6 +134,11 @@ def _print_state(review: Review) -> None:
     for finding in review.vetting.findings:
         _note(f"{finding.severity.capitalize()} ({finding.rule})", finding.message, SEVERITY_COLOURS[finding.severity])
         print_grounds(finding, 2 * INDENT)
+        if finding.rule in CAUTIONS:
+            say(f"{2 * INDENT}{finding.advice}", dim=True)
+    if review.suggested_path:
+        retarget = f"retarget {proposal.number} {shell_word(review.suggested_path)}"
+        _note("To send it there", command_line(retarget, proposal.batch))
     for other in review.vetting.related:
         say(f"{INDENT}Related: {other.path}:{other.line}: {quote(other.text, 80)}", dim=True)
 
@@ -149,12 +157,16 @@ def _note(label: str, text: str, colour: str | None = None) -> None:
 
 
 def _print_next_steps(batch: str, pending: Sequence[Review]) -> None:
-    clear = (review.proposal for review in pending if not review.preview.error and not review.vetting.conflict)
-    ready = [proposal for proposal in clear if not (held_back(proposal) or proposal.superseded_by)]
+    sound = (review for review in pending if not review.preview.error)
+    acceptable = [review for review in sound if not (held_back(review.proposal) or review.proposal.superseded_by)]
+    ready = [review.proposal for review in acceptable if not review.has_warning]
+    warned = [review.proposal for review in acceptable if review.has_warning]
     conflicts = [review.proposal for review in pending if review.proposal.draft.kind is Kind.CONFLICT]
     others = [review.proposal for review in pending if review.proposal.draft.kind is not Kind.CONFLICT]
     if ready:
         say(f"To accept: {command_line(f'apply {numbers_of(ready)}', batch)}")
+    if warned:
+        say(f"Left out for a warning: {numbers_of(warned)}. To accept one anyway, apply its number.", "yellow")
     if others:
         say(f"To reject: {command_line(f'reject {numbers_of(others)}', batch)} [--reason TEXT]")
     for conflict in conflicts:

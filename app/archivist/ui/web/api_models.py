@@ -100,6 +100,7 @@ class ReviewedProposal(Proposal):
     agents: list[AgentCost] = Field(description="For a SECTION or a PLAN, what each agent loads in every chat.")
     files: list[FileDiff]
     rejected_before: Ruling | None
+    suggested_path: str | None = Field(description="For a rule about one folder, a file that loads only there.")
     findings: list[Finding] = Field(description="What the audit would say of the entry, were it accepted.")
     related: list[Location] = Field(description="The most closely related rules.")
 
