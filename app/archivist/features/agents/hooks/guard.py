@@ -5,15 +5,18 @@ import os
 from archivist.features.agents.hooks.events import Event
 from archivist.features.agents.hooks.places import repo_around
 from archivist.features.agents.hooks.tools import written_files
-from archivist.memory.kinds import is_writable_kind
 
 
 def reviewed_target(event: Event) -> str | None:
     """The first reviewed file that the tool call would write, from its repo's root."""
     paths = written_files(event.tool, event.tool_input, event.cwd)
+    if not paths:
+        return None
+    # Both late, since most calls write no file and fewer write Markdown, and these would double their time.
+    from archivist.memory.kinds import is_writable_kind
+
     if not any(is_writable_kind(os.path.realpath(path).replace(os.sep, "/")) for path in paths):
         return None
-    # Late, since most calls write no Markdown, and this would double their time.
     from archivist.features.agents.hooks.reviewed import first_reviewed
 
     roots = dict.fromkeys(filter(None, map(repo_around, event.folders)))
