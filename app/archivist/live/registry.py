@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock
-
 from archivist.base.encoding import decode, read_bytes
-from archivist.base.errors import ArchivistError, BadInputError, LimitError, UnreadableError, WriteError, remedy_for
-from archivist.base.private_files import make_private_folder
+from archivist.base.errors import ArchivistError, BadInputError, LimitError, UnreadableError
 from archivist.live.state import RepoState
 from archivist.memory.repos import find_repos
 from archivist.store.disk import replace_file
+from archivist.store.state_lock import locked_for_saving
 
 _FILE = "repos.json"
 _VERSION = 1
@@ -72,16 +70,11 @@ def set_aside_if_damaged(home: Path) -> str:
 
 @contextmanager
 def editing_registry(home: Path) -> Iterator[Registry]:
-    """Read, change and save the list, under a lock since several servers can share a home."""
-    try:
-        make_private_folder(home)
-        with FileLock(home / "repos.lock", mode=0o600):
-            registry = load_registry(home)
-            yield registry
-            lists = {"added": [*map(str, registry.added)], "removed": [*map(str, registry.removed)]}
-            replace_file(home / _FILE, json.dumps({"version": _VERSION, **lists}, indent=2).encode(), mode=0o600)
-    except OSError as error:
-        raise WriteError(f"The repo list in {home} cannot be saved: {error.strerror}.", remedy_for(error)) from None
+    with locked_for_saving(home / "repos.lock", f"The repo list in {home}"):
+        registry = load_registry(home)
+        yield registry
+        lists = {"added": [*map(str, registry.added)], "removed": [*map(str, registry.removed)]}
+        replace_file(home / _FILE, json.dumps({"version": _VERSION, **lists}, indent=2).encode(), mode=0o600)
 
 
 # Which repos a server lists, and by what names.

@@ -6,13 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from archivist.base.errors import UnreadableError, WriteError, remedy_for
-from archivist.base.private_files import make_private_folder
+from archivist.base.errors import UnreadableError
 from archivist.features.overview.digest.webhook import Fate
 from archivist.store.disk import replace_file
+from archivist.store.state_lock import locked_for_saving
 
 FILE = "digest.json"
 _NEVER = datetime(2000, 1, 1, tzinfo=UTC)
@@ -61,12 +60,7 @@ def load(home: Path) -> Settings:
 
 @contextmanager
 def editing(home: Path) -> Iterator[Settings]:
-    """Read, change and save, under a lock since several servers can share a home."""
-    try:
-        make_private_folder(home)
-        with FileLock(home / "digest.lock", mode=0o600):
-            settings = load(home)
-            yield settings
-            replace_file(home / FILE, settings.model_dump_json(indent=2).encode(), mode=0o600)
-    except OSError as error:
-        raise WriteError(f"The digest's settings cannot be saved: {error.strerror}.", remedy_for(error)) from None
+    with locked_for_saving(home / "digest.lock", "The digest's settings"):
+        settings = load(home)
+        yield settings
+        replace_file(home / FILE, settings.model_dump_json(indent=2).encode(), mode=0o600)
