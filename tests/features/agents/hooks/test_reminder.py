@@ -212,7 +212,8 @@ def test_what_was_typed_while_claude_worked_counts(chat_with):
 
 def test_a_turn_that_the_log_does_not_show_repeats_no_reminder(chat_with):
     chat = chat_with("claude")
-    chat.prompt(CORRECTION)
+    chat.prompt()
+    chat.record("attachment", "", attachment={"type": "queued_command", "prompt": CORRECTION})
     assert chat.stop()
     chat.send(events.PROMPT, prompt="Check the build")
     assert not chat.stop()

@@ -93,7 +93,8 @@ def _current_turn(event: Event, marks: Marks) -> Turn:
     prompts = [mark[1] for mark in noted if mark[0] == _PROMPT]
     facts = ([] if prompts else prompt_facts(event.prompt)) + [fact for mark in noted for fact in mark[2:]]
     is_whole = bool(prompts) and (event.reports_calls or len(noted) > len(prompts))
-    logged = None if is_whole or event.agent not in ("claude", "codex") else logged_turn(event.transcript)
+    has_log = event.agent in ("claude", "codex")
+    logged = logged_turn(event.transcript, is_start_judged=bool(prompts)) if has_log and not is_whole else None
     if prompts and logged:
         # The log can lag, or see no new turn, as after a scheduled prompt. What it taught has then been dealt with.
         facts += [fact for fact in logged.facts if fact != TAUGHT or [_READ, logged.key] not in marks]

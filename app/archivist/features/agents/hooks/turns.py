@@ -75,15 +75,15 @@ def call_facts(tool: str, arguments: object) -> list[str]:
     return proposed if tools.only_reads(tool, arguments) else [*proposed, WRITE]
 
 
-def logged_turn(path: str) -> Turn | None:
-    """The last one in the agent's own log."""
+def logged_turn(path: str, is_start_judged: bool) -> Turn | None:
+    """The last one in the agent's own log. Judging words is the slow part, so its first are not judged twice."""
     from archivist.chats.events import Call, Notice, Prompt
     from archivist.chats.tail import last_turn
 
     if (turn := last_turn(path)) is None:
         return None
     facts = []
-    for event in turn.events:
+    for event in turn.events[1:] if is_start_judged and turn.has_start else turn.events:
         if isinstance(event, Prompt):
             facts += prompt_facts(event.text)
         elif isinstance(event, Notice):
