@@ -16,7 +16,7 @@ from tests.support import ARCHIVIST, RULES, git, write
 
 BASELINE = [sys.executable, "-c", "import json, sqlite3, pathlib, subprocess"]
 BOUND = 2
-KINDS = {events.START: "start", events.STOP: "after a turn"}
+KINDS = {events.START: "start", events.PROMPT: "a prompt", events.STOP: "after a turn"}
 
 
 def build_repo(root):
@@ -50,8 +50,8 @@ def cases(root, transcript):
         }
         for name, _ in events.hook_entries(agent, guard=False):
             moment = events.MOMENTS[agent][name]
-            kind = KINDS.get(moment, "a prompt, a tool call or compaction")
-            yield kind, agent, chat.event(moment, **extras.get(moment, {})), moment in KINDS
+            kind = KINDS.get(moment, "a tool call or compaction")
+            yield kind, agent, chat.event(moment, **extras.get(moment, {})), moment in (events.START, events.STOP)
         if agent in ("claude", "codex"):
             yield KINDS[events.START], agent, chat.event(events.START, source="compact"), True
         for name, (tool, arguments), refused in (
