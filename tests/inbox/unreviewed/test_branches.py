@@ -66,6 +66,20 @@ def test_pushing_an_edit_and_fetching_it_back_does_not_approve_it(repo, teammate
     assert repo.look() == EDITED
 
 
+def test_rebasing_a_pulled_commit_that_rewords_an_accepted_rule_is_no_edit(repo, teammate, tmp_path):
+    repo.run("switch -c base")
+    repo.change("# ", "\n# ")
+    repo.run("commit -am Space; switch main")
+    repo.approve("Test with tox")
+    repo.run("commit -am Tox")
+    repo.approve(BLACK)
+    repo.run("commit -am Black; push origin main")
+    git(tmp_path / "theirs", "pull")
+    teammate(BLACK, "Format with ruff")
+    repo.run("pull origin main; rebase base")
+    assert repo.look() == []
+
+
 def test_a_pull_by_url_and_a_fetched_tag_are_not_edits(repo, teammate, tmp_path):
     teammate()
     repo.git("pull", tmp_path / "theirs", "main")

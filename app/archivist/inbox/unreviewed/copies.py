@@ -5,6 +5,7 @@ Old branches hold all manner of text, so a commit counts only if all of it came 
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from archivist.base import git
@@ -29,9 +30,15 @@ def with_copies(root: Path, step: Step, others: Iterable[Step], now: Facts, vers
 
 
 def _was_taken_back(root: Path, step: Step, source: str, delta: Delta, versions: Versions) -> bool:
-    """Whether the step's line of history has had any of that since it parted from the source."""
+    """Whether the step's line of history has come by any of that since it parted from the source."""
     since = (f"--max-count={_MOST_VERSIONS}", step.parent, f"^{source}", "--", f":(literal){step.was}")
     commits = git.attempt(root, "rev-list", *since)[0].decode().split() if step.parent else []
     texts = (versions.text(f"{commit}:{step.was}", step.was) for commit in commits)
-    earlier = (Facts(step.was, data) for data in texts if data is not None)
-    return any(facts.holds(fact, value) for facts in earlier for fact, value in delta.items() if not is_place(fact))
+    at_fork = (versions.text(f"{commit}^:{step.was}", step.was) for commit in commits[-1:])
+    earlier = (Facts(step.was, data) for data in chain((data for data in texts if data is not None), at_fork))
+    return any(
+        newer.holds(fact, value) and not older.holds(fact, value)
+        for newer, older in pairwise(earlier)
+        for fact, value in delta.items()
+        if not is_place(fact)
+    )

@@ -63,7 +63,7 @@ class FileHistory:
                 continue  # Others have had their say since.
             if approval.delta[fact] == value:
                 return None
-            if self._bears_on(approval, fact, last):
+            if self._bears_on(approval, fact, last) and not self._repeats_answer(approval, fact, last):
                 return Unreviewed(fact, commit, (last.before, approval.after))
         trusted = [step.delta[fact] for step in steps if fact in step.copied or not self._is_ours(step, fact)]
         start = trusted[-1] if trusted else opposite(steps[0].delta[fact])
@@ -98,6 +98,13 @@ class FileHistory:
         carriers = self._carriers(approval, fact)
         is_here = any(self.timeline.follows(WORK, one.commit) for one in carriers)
         return is_here if carriers else approval.worktree == self.here.worktree
+
+    def _repeats_answer(self, approval: Approval, fact: str, step: Step) -> bool:
+        """Whether it only copies what others did once they had the approved fact, as a rebase of their commit does."""
+        carriers = self._carriers(approval, fact) if fact in step.copied else []
+        theirs = [one for one in self._commits_on.get(fact, ()) if not one.is_local]
+        alike = (one for one in theirs if one.delta[fact] == step.delta[fact])
+        return any(self.timeline.follows(one.commit, carrier.commit) for one in alike for carrier in carriers)
 
     def _carriers(self, approval: Approval, fact: str) -> list[Step]:
         return [step for step in self._commits_on.get(fact, ()) if step.delta[fact] == approval.delta[fact]]
