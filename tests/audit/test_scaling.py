@@ -6,7 +6,6 @@ import pytest
 
 from archivist.audit.runner import run_audit
 from archivist.audit.subject import open_subject
-from archivist.compare.related import RelatedIndex
 from archivist.memory.discovery import discover
 from archivist.memory.reach import reach_of
 
@@ -32,15 +31,6 @@ def test_merging_repeats_takes_work_in_proportion(make_repo, text):
     roots = [make_repo({"AGENTS.md": text(count)}, f"of{count}", with_git=False) for count in (6, 180, 720)]
     _, few, many = map(calls_to_audit, roots)
     assert many < 6 * few
-
-
-def test_a_text_is_weighed_against_few_of_those_that_share_only_common_words():
-    texts = [f"Validate the payload of handler{chr(97 + n % 26)}{n}" for n in range(600)]
-    texts[100] = texts[500] = "Validate the payload of zebras"
-    asked = []
-    found = RelatedIndex(texts).neighbours(500, 1, lambda position: asked.append(position) or True)
-    assert [position for position, _ in found] == [100]
-    assert len(asked) < 250
 
 
 def test_around_holds_every_file_that_is_loaded_together_and_no_sibling(make_repo):

@@ -1,16 +1,17 @@
 """Closely related entries that an agent loads together, and that no rule could call a conflict or a duplicate."""
 
-from collections.abc import Iterator
+from collections import deque
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations
 
 from archivist.audit.agent_loading import can_stand_in
 from archivist.audit.finding import Report, Severity
+from archivist.audit.newness import Newness
 from archivist.audit.passages import Passage
 from archivist.audit.repeats.index import RuleIndex
 from archivist.audit.subject import Subject
-from archivist.compare.related import RelatedIndex
+from archivist.compare.rivals.ranking import Placed, Weighing, weigh_pairs
 from archivist.compare.secrets import mask
 from archivist.memory.kinds import is_personal
 from archivist.review.draft import digest
@@ -18,11 +19,12 @@ from archivist.review.locate import loose
 
 MOST_ENTRIES = 3000
 LONGEST_ENTRY = 1000
-_NEIGHBOURS = 4
-_LEAST_SIMILARITY = 0.15  # Rival rules often share no more than their subject.
-_SAME_LIST = 0.5  # Items of one list share words because they were written together, and seldom disagree.
+_LEAST_SCORE = 0
+_LEAST_SAMENESS = 0.25
+_REPEAT_EVERY = 7
 
 _Place = tuple[str, int]
+_Two = tuple[int, int]  # Positions among the rules, the lower first.
 
 
 @dataclass(frozen=True)
@@ -83,52 +85,66 @@ def _are_comparable(index: RuleIndex, a: str, b: str) -> bool:
 
 
 def undecided_pairs(subject: Subject, report: Report) -> list[Pair]:
-    """Those that the audit only suspects come first, and then the most alike."""
+    """The likeliest contradictions first, with a likely duplicate at every few places."""
     rules = list(subject.derived(_rules).values())
     if len(rules) > MOST_ENTRIES:
         subject.could_not_check(f"Only the first {MOST_ENTRIES:,} of {len(rules):,} rules were searched for pairs.")
-    decided, suspected = _reported(report)
-    by_place = {_place(passage): passage for passage in rules}
-    scores = dict(_alike(subject, rules[:MOST_ENTRIES])) | dict.fromkeys(suspected, 2.0)
-    ranked = sorted(scores.keys() - decided, key=lambda places: (-scores[places], sorted(places)))
-    pairs = []
-    for places in ranked:
-        found = [by_place[place] for place in places if place in by_place]
-        # The same words in two places are the duplicate rule's to judge.
-        is_open = len(found) == 2 and (places in suspected or loose(found[0].entry.text) != loose(found[1].entry.text))
-        if is_open and (pair := _pair(subject, *found)):
-            pairs.append(pair)
-    return pairs
+    decided, suspected = _reported(report, rules)
+    weighed = _weigh(subject, rules[:MOST_ENTRIES])
+    by_text = {two: weighing.signals.score for two, weighing in weighed.items()}
+    newness = Newness(subject.tree, rules, (rules[position].path for two in _best_first(by_text) for position in two))
+    scores = {(a, b): score + newness.bonus(rules[a], rules[b]) for (a, b), score in by_text.items()}
+    rivals = _best_first({two: score for two, score in scores.items() if score >= _LEAST_SCORE})
+    repeats = _best_first({two: each.sameness for two, each in weighed.items() if each.sameness >= _LEAST_SAMENESS})
+    queues = (
+        [two for two in dict.fromkeys(queue) if two not in decided]
+        for queue in (suspected["conflict"] + rivals, suspected["duplicate"] + repeats)
+    )
+    return [pair for a, b in _interleaved(*queues) if (pair := _pair(subject, rules[a], rules[b]))]
 
 
-def _reported(report: Report) -> tuple[set[frozenset[_Place]], set[frozenset[_Place]]]:
-    """The pairs that the rules or the team have decided, and those that have only a hint."""
-    decided: set[frozenset[_Place]] = set()
-    suspected: set[frozenset[_Place]] = set()
+def _best_first(scores: dict[_Two, float]) -> list[_Two]:
+    return sorted(scores, key=lambda two: (-scores[two], two))
+
+
+def _interleaved(rivals: list[_Two], repeats: list[_Two]) -> list[_Two]:
+    """A duplicate only costs tokens, and long files have many, so they get a share of the places and no more."""
+    ranked: dict[_Two, None] = {}
+    common, rare = deque(rivals), deque(repeats)
+    while common or rare:
+        is_turn = (len(ranked) + 1) % _REPEAT_EVERY == 0
+        ranked[(rare if rare and (is_turn or not common) else common).popleft()] = None
+    return list(ranked)
+
+
+def _reported(report: Report, rules: list[Passage]) -> tuple[set[_Two], dict[str, list[_Two]]]:
+    """The pairs that the rules or the team have decided, and by rule those that have only a hint."""
+    positions = {_place(passage): position for position, passage in enumerate(rules)}
+    decided: set[_Two] = set()
+    suspected: dict[str, list[_Two]] = {"conflict": [], "duplicate": []}
     for result in report.results:
         finding = result.finding
-        if finding.rule not in ("conflict", "duplicate"):
+        if finding.rule not in suspected:
             continue
-        own, others = (finding.path, finding.line), [(other.path, other.line) for other in finding.related]
-        is_guess = finding.severity is Severity.HINT and result.dismissed is None
-        (suspected if is_guess else decided).update(frozenset((own, other)) for other in others)
-        if finding.rule == "duplicate" and not is_guess:
-            decided.update(map(frozenset, combinations(others[:100], 2)))
+        own = positions.get((finding.path, finding.line))
+        others = sorted({positions[at] for other in finding.related if (at := (other.path, other.line)) in positions})
+        found = [(min(own, other), max(own, other)) for other in others if own is not None and own != other]
+        if finding.severity is Severity.HINT and result.dismissed is None:
+            suspected[finding.rule] += found
+        else:
+            decided.update(found, combinations(others[:100], 2) if finding.rule == "duplicate" else ())
     return decided, suspected
 
 
-def _alike(subject: Subject, rules: list[Passage]) -> Iterator[tuple[frozenset[_Place], float]]:
-    index, related = subject.derived(RuleIndex), RelatedIndex(passage.entry.text for passage in rules)
-    paths = [passage.path for passage in rules]
-    are_comparable = cache(partial(_are_comparable, index))
+def _weigh(subject: Subject, rules: list[Passage]) -> dict[_Two, Weighing]:
+    are_comparable = cache(partial(_are_comparable, subject.derived(RuleIndex)))
+    paths, wordings = [rule.path for rule in rules], [loose(rule.entry.text) for rule in rules]
 
-    def admits(path: str, at: int) -> bool:
-        """Asked beforehand, or the copies kept for other agents would take up every place."""
-        return are_comparable(path, paths[at])
+    def admits(a: int, b: int) -> bool:
+        """Asked beforehand, or copies would take up every place. The same words are the duplicate rule's to judge."""
+        return wordings[a] != wordings[b] and are_comparable(paths[a], paths[b])
 
-    for position, a in enumerate(rules):
-        for at, score in related.neighbours(position, _NEIGHBOURS, partial(admits, a.path)):
-            if score >= _LEAST_SIMILARITY:
-                b = rules[at]
-                is_same_list = (a.path, a.entry.group) == (b.path, b.entry.group)
-                yield frozenset((_place(a), _place(b))), score * (_SAME_LIST if is_same_list else 1)
+    placed = [
+        Placed(rule.statement, (rule.path, rule.statement.headings), (rule.path, rule.entry.group)) for rule in rules
+    ]
+    return weigh_pairs(placed, admits)

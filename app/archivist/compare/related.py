@@ -2,9 +2,8 @@
 
 import math
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -23,7 +22,6 @@ _MODEL_SHARE = 0.45
 _PHRASE_WEIGHT = 0.4
 _VARIETY = 0.4
 _SHORTLIST = 30
-_COMMON = 300  # A feature that more texts have cannot single out any of them.
 _CODE = re.compile(r"`[^`]*`")
 
 
@@ -93,29 +91,6 @@ class RelatedIndex:
             share = _MODEL_SHARE * (1 - sum(map(is_chinese, text)) / (len(text) or 1))
             scores = _blend(scores, dict(by_meaning), share)
         return self._best({index: score for index, score in scores.items() if index not in without}, count)
-
-    def neighbours(self, position: int, count: int, admits: Callable[[int], bool]) -> list[tuple[int, float]]:
-        """Like `nearest` for one of the texts themselves, at a cost that lets every one of them ask.
-
-        Of the texts that share only common features with it, just the first few and those around it are weighed.
-        """
-        scores: dict[int, float] = defaultdict(float)
-        common = {}
-        for feature, weight in self._vectors[position].items():
-            postings = self._postings[feature]
-            if len(postings) <= _COMMON:
-                for index, other_weight in postings:
-                    scores[index] += weight * other_weight
-            else:
-                common[feature] = weight
-                own = bisect_left(postings, (position,))
-                for index, _ in postings[:_SHORTLIST] + postings[max(own - _SHORTLIST, 0) : own + _SHORTLIST]:
-                    scores.setdefault(index, 0)
-        scores = {index: score for index, score in scores.items() if index != position and admits(index)}
-        for feature, weight in common.items():
-            for index in scores:
-                scores[index] += weight * self._vectors[index].get(feature, 0)
-        return self._best(scores, count)
 
     def _best(self, scores: dict[int, float], count: int) -> list[tuple[int, float]]:
         ranked = sorted([(-min(score, 1) * self._standings[index], index) for index, score in scores.items()])

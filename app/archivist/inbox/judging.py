@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 
 from archivist.audit.finding import Report, Result, Severity
@@ -65,21 +66,17 @@ class Judgement:
 
 
 def docket(root: Path, limit: int = DEFAULT_PAIRS) -> Docket:
-    """Writes nothing. No entry is in two pairs, so that the resulting proposals cannot outdate each other."""
+    """Writes nothing. An entry can be in several pairs, since its likeliest partner is often not its true rival."""
     subject = open_for_comparing(root, user_home())
     report = run_audit(subject)
     with read_ledger(root) as ledger:
         judged, taken = _judged(ledger), _under_review(ledger)
     waiting = [pair for pair in undecided_pairs(subject, report) if pair.id not in judged]
-    pairs: list[Pair] = []
-    for pair in waiting:
-        if len(pairs) < limit and taken.isdisjoint(_entries(pair)):
-            pairs.append(pair)
-            taken |= _entries(pair)
+    pairs = tuple(islice((pair for pair in waiting if taken.isdisjoint(_entries(pair))), limit))
     findings = [result for result in report.open if result.finding.severity.reaches(Severity.WARNING)]
     listed = tuple(findings[:MOST_FINDINGS])
     report = replace(report, unchecked=tuple(subject.unchecked))
-    return Docket(report, listed, len(findings) - len(listed), tuple(pairs), len(waiting) - len(pairs))
+    return Docket(report, listed, len(findings) - len(listed), pairs, len(waiting) - len(pairs))
 
 
 def judge(root: Path, verdicts: Sequence[PairVerdict], origin: str) -> Judgement:
