@@ -1,14 +1,16 @@
 """The server, driven by the SDK's own client."""
 
 import json
+import subprocess
 from importlib.resources import files
 
 import pytest
+from mcp import MCPError
 
 from archivist.features.agents.mcp.server import build_server
 from tests.features.agents.mcp_client import ADD, call, failure, process, talk
 from tests.inbox.pairs import AT_ONCE, MONDAY, PAIRED
-from tests.support import LEDGER, RULES, read, snapshot, write
+from tests.support import ARCHIVIST, LEDGER, RULES, read, snapshot, write
 
 pytestmark = pytest.mark.slow
 
@@ -29,11 +31,13 @@ def test_by_default_no_tool_can_change_memory(root, tmp_path):
         assert (await call(client, "search_memory", query="ruff", mentions=True))["hits"][0]["relation"] == "names"
         assert (await call(client, "audit"))["entries"] == 11
         assert (await call(client, "list_proposals"))["total"] == 0
-        assert (await call(client, "list_pairs"))["pairs"]
+        assert "no agent could obey both" in (await call(client, "list_pairs"))["next_step"]
+        assert await call(client, "resume", agent="") == await call(client, "resume")
         assert snapshot(root) == before
         batch = (await call(client, "propose", items=[ADD]))["batch"]
         assert (await call(client, "list_proposals"))["proposals"][0]["evidence"] == ADD["evidence"]
-        assert "Unknown tool" in await failure(client, "decide", batch=batch, action="accept", selection="1")
+        with pytest.raises(MCPError, match="Unknown tool"):
+            await call(client, "decide", batch=batch, action="accept", selection="1")
 
     talk(process(cwd=tmp_path, CLAUDE_PROJECT_DIR=str(root / "src")), conversation, mode="legacy")
     assert read(root) == RULES + PAIRED
@@ -75,6 +79,7 @@ def test_failures_name_their_cause(root):
     async def conversation(client):
         assert 'needs "old"' in await failure(client, "propose", items=[{"kind": "DEL"}])
         assert "file" in await failure(client, "propose", items=[{**ADD, "file": "api/AGENTS.md"}])
+        assert "50" in await failure(client, "search_memory", query="ruff", limit=51)
         assert "no batch" in await failure(client, "list_proposals", batch="b0")
         reply = await call(client, "propose", items=[ADD])
         assert "only in the dashboard" in reply["next_step"]
@@ -122,6 +127,14 @@ def test_placeholders_that_the_client_did_not_fill_count_as_unset(root):
 
     talk(process("--repo", "${workspaceFolder}", cwd=root / "src", ARCHIVIST_SERVER="$ARCHIVIST_SERVER"), conversation)
     assert (root / LEDGER).exists()
+
+
+def test_a_line_that_is_not_json_gets_a_parse_error(root):
+    with subprocess.Popen([*ARCHIVIST, "mcp"], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b'\n{"id": 1, "method":\n{"jsonrpc": "2.0", "id": 2, "method": "ping"}\n')
+        server.stdin.flush()
+        first, second = (json.loads(server.stdout.readline()) for _ in range(2))
+    assert (first["id"], first["error"]["code"], second["id"]) == (None, -32700, 2)
 
 
 def test_an_agent_is_told_what_would_not_be_loaded(make_repo):

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from archivist.base.folders import enclosing_repo
+from archivist.features.agents.mcp.messages import bounded_messages
 from archivist.review.local import resolve_folder, user_home
 from archivist.ui.terminal.options import examples, invocation, repo_option, settled
 
@@ -29,7 +30,7 @@ def mcp(allow_decisions: bool) -> None:
     root = start if named else enclosing_repo(start)
     astray = None if named or _is_project(start, root) else start
 
-    from archivist.features.agents.mcp.server import bounded_messages, build_server
+    from archivist.features.agents.mcp.server import build_server
 
     with bounded_messages():
         build_server(astray or settled(root), allow_decisions=allow_decisions, is_astray=bool(astray)).run()

@@ -1,4 +1,7 @@
-"""The tools, each a thin call to a use case. Their docstrings and field descriptions are what the model reads."""
+"""The tools, each a thin call to a use case.
+
+Their docstrings and fields are paid for in every chat. The rest is said in the replies, and in the skill's mcp.md.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -49,7 +52,18 @@ _AFTER_SENDING = {
     "be reached. The next propose, or `archivist submit`, sends it.",
 }
 _NOT_SENT = "Tell the person why the batch did not go to their team's server. It is pending here."
-Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the previous reply.")]
+_HOW_TO_JUDGE = (
+    "Read each pair with its `context`, and send verdicts to judge_pairs. conflict: no agent could obey both. "
+    "duplicate: one rule said twice; give as `text` one wording that loses no detail. compatible: anything else, and "
+    "whenever in doubt. With `narrower`, b applies to only a part of the repo and may override a."
+)
+_HOW_TO_DECIDE = (
+    "Pass their answer to decide, unless they decide in the dashboard (`archivist serve`). "
+    'Its `selection` is such as "1,3" or "all", and `text` is their own wording for one item. A conflict is decided on '
+    "its own, by keep (the existing side), replace, or keep_both (no conflict)."
+)
+_HOW_TO_FIX = "A finding's `fix.edits` can be passed to propose. For a conflict, the person must first choose a side."
+Offset = Annotated[int, Field(ge=0)]
 
 
 # What the tools answer: no more than a model needs, within a bound, and safe to show.
@@ -103,23 +117,21 @@ def batch_reply(reviews: Sequence[Review]) -> Json:
 class Proposed(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt `path` must not send it to the default file.
 
-    kind: Literal["ADD", "MOD", "DEL", "CONFLICT"] = Field(
-        description="MOD if the person changed their mind; CONFLICT if they contradicted a rule without saying so."
-    )
-    path: str = Field("", description="The file, from the repo's root. Default: the main instruction file.")
-    section: str = Field("", description="A heading of that file. ADD creates a missing one.")
-    old: str = Field("", description="The existing entry, quoted exactly and whole. Not for ADD.")
-    new: str = Field("", description="One short rule, on one line. Not for DEL.")
-    reason: str = Field("", description="Why, for the reviewer.")
-    evidence: str = Field("", description="A short quote from the chat, for the reviewer. Never written to memory.")
-    line: int | None = Field(None, description="Only to tell equal entries apart.")
+    kind: Literal["ADD", "MOD", "DEL", "CONFLICT"]
+    path: str = ""
+    section: str = ""
+    old: str = ""
+    new: str = ""
+    reason: str = ""
+    evidence: str = ""
+    line: int | None = None
 
 
 class Verdict(BaseModel):
-    pair: str = Field(description="The pair's ID, from list_pairs.")
+    pair: str
     verdict: Literal["conflict", "duplicate", "compatible"]
-    text: str = Field("", description="For a duplicate: the one wording that replaces both, losing no detail.")
-    reason: str = Field("", description="One sentence, for the reviewer.")
+    text: str = ""
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -130,18 +142,12 @@ class Tools:
 
     def search_memory(
         self,
-        query: Annotated[str, Field(description="A few keywords, in English or Chinese.")],
+        query: str,
         limit: Annotated[int, Field(ge=1, le=_PAGE)] = 10,
-        every_repo: Annotated[
-            bool, Field(description="Also the person's other repos. Their rules do not apply in this one.")
-        ] = False,
-        mentions: Annotated[bool, Field(description="The query is one path or name: list entries about it.")] = False,
+        every_repo: bool = False,
+        mentions: bool = False,
     ) -> Json:
-        """Search every memory file of this repo (AGENTS.md, CLAUDE.md, rule files, notes) and its project records.
-
-        The best match comes first. Use it to look up a project rule, and before proposing one, to find an entry to
-        change instead.
-        """
+        """Search project rules. With `mentions`, for a path or name."""
         find = actions.find_mentions if mentions else self.searcher.in_folders
         found = find([self.root, *(actions.listed_repos() if every_repo else ())], query, limit)
         hits = (
@@ -153,28 +159,16 @@ class Tools:
 
     def resume(
         self,
-        topic: Annotated[str, Field(description="Keywords, for only the lessons and thoughts about them.")] = "",
-        budget: Annotated[
-            int, Field(ge=LEAST_BUDGET, le=LIST_CHARACTERS // 4, description="The most to return, in tokens.")
-        ] = DEFAULT_BUDGET,
-        agent: Annotated[
-            Literal["", "codex", "claude", "gemini", "cursor", "copilot"],
-            Field(description="Which you are, to leave out what you have loaded."),
-        ] = "",
+        topic: str = "",
+        budget: Annotated[int, Field(ge=LEAST_BUDGET, le=LIST_CHARACTERS // 4)] = DEFAULT_BUDGET,
+        agent: Literal["", "codex", "claude", "gemini", "cursor", "copilot"] = "",
     ) -> Json:
-        """Say where the work stands: the handoff with its drift and next step, progress, lessons and thoughts.
-
-        Use it when you take up earlier work, or the person asks "where were we?". Each part names its source.
-        """
+        """Say where earlier work stands."""
         briefing = resuming.resume(self.root, topic, budget, agent=agent or None, home=user_home())
         return {"briefing": briefing.text}
 
     def propose(self, items: list[Proposed], ctx: Context) -> Json:
-        """Submit changes to this repo's memory for a person to review. Use this instead of editing a memory file.
-
-        Propose only durable knowledge that a later agent needs. No memory file changes yet. Show the person the
-        numbered list with its batch, findings and problems, and then wait for their answer.
-        """
+        """Queue verified, lasting rules for review. `new` is one line; `old` quotes a whole entry."""
         if not items:
             return batch_reply([])
         drafts = items_from_json([item.model_dump() for item in items])
@@ -190,15 +184,8 @@ class Tools:
             reply["delivery"] = tidy({"state": "refused", "problem": proposed.problem})
         return reply
 
-    def list_proposals(
-        self,
-        batch: Annotated[str, Field(description="A batch ID. Default: what is pending in every batch.")] = "",
-        offset: Offset = 0,
-    ) -> Json:
-        """List the pending proposals or, given a batch, what became of each of its items and who decided it.
-
-        Use it when the person says that they decided in the browser.
-        """
+    def list_proposals(self, batch: str = "", offset: Offset = 0) -> Json:
+        """List what is pending, or a batch's outcome."""
         with open_ledger(self.root) as ledger:
             found = queue.in_batch(ledger, batch) if batch else queue.with_status(ledger, Status.PENDING)
             reviews = proposals.review_all(ledger, found[offset : offset + _PAGE])
@@ -206,39 +193,27 @@ class Tools:
         listed = page("proposals", map(proposal_reply, reviews), len(found), offset)
         return {**listed, "unchecked": tidy([*filter(None, notes)])}
 
-    def audit(
-        self, hints: Annotated[bool, Field(description="Include the guesses too.")] = False, offset: Offset = 0
-    ) -> Json:
-        """Check this repo's memory for stale paths and commands, conflicts, duplicates, secrets and loading faults.
-
-        The most pressing come first. A finding's `fix.edits` can be passed to propose, except for a conflict, where
-        the person must first choose a side.
-        """
+    def audit(self, hints: bool = False, offset: Offset = 0) -> Json:
+        """Find stale or conflicting memory."""
         report = audit_repo(self.root, AuditOptions(home=user_home()))
         results = [result for result in report.open if hints or result.finding.severity.reaches(Severity.WARNING)]
         listed = page("findings", (result_json(report, result) for result in results[offset:]), len(results), offset)
         unchecked = [note for note in (report.error, *report.unchecked) if note]
-        return {**listed, "entries": report.entries, "unchecked": tidy(unchecked)}
+        next_step = _HOW_TO_FIX if results else None
+        return {**listed, "entries": report.entries, "unchecked": tidy(unchecked), "next_step": next_step}
 
     def list_pairs(self, limit: Annotated[int, Field(ge=1, le=judging.MOST_PAIRS)] = judging.DEFAULT_PAIRS) -> Json:
-        """List closely related rules, loaded together, that the audit could not call a conflict or a duplicate.
-
-        Read each with its `context`, and send your verdicts to judge_pairs. With `narrower`, b applies to only a part
-        of the repo and may override a. The audit's own findings come from the audit tool.
-        """
+        """List related rules to judge."""
         found = judging.docket_json(judging.docket(self.root, limit))
         pairs = fitting(found["pairs"])
         more = found["more_pairs"] + len(found["pairs"]) - len(pairs)
-        return {"pairs": pairs, "more_pairs": more, "unchecked": tidy(found["unchecked"])}
+        next_step = _HOW_TO_JUDGE if pairs else None
+        return {"pairs": pairs, "more_pairs": more, "unchecked": tidy(found["unchecked"]), "next_step": next_step}
 
     def judge_pairs(
         self, verdicts: Annotated[list[Verdict], Field(max_length=judging.MOST_PAIRS)], ctx: Context
     ) -> Json:
-        """Record your verdicts on pairs, so that they are not asked again, and propose the changes they call for.
-
-        conflict: no agent could obey both. duplicate: one rule, said twice. compatible: anything else, and whenever in
-        doubt. No memory file changes yet: show the person the batch, and wait.
-        """
+        """Record verdicts on those pairs."""
         given = verdicts_from_json([verdict.model_dump() for verdict in verdicts])
         judgement = judging.judge(self.root, given, _origin(ctx))
         reply = {"verdicts": [tidy(judging.judged_json(each)) for each in judgement.judged]}
@@ -246,19 +221,13 @@ class Tools:
 
     def decide(
         self,
-        batch: Annotated[str, Field(min_length=1, description="The batch that you showed the person.")],
-        action: Annotated[
-            Literal["accept", "reject", "keep", "replace", "keep_both"],
-            Field(description="A conflict takes keep (the existing side), replace, or keep_both (no conflict)."),
-        ],
-        selection: Annotated[str, Field(description='Such as "1,3", "1-4" or "all". For a conflict, one number.')],
-        text: Annotated[str, Field(description="The person's own wording for one item, with accept or replace.")] = "",
-        reason: Annotated[str, Field(description="The person's reason for turning it down.")] = "",
+        batch: Annotated[str, Field(min_length=1)],
+        action: Literal["accept", "reject", "keep", "replace", "keep_both"],
+        selection: str,
+        text: str = "",
+        reason: str = "",
     ) -> Json:
-        """Carry out the answer that the person gave in this chat. It writes to memory, and is logged as `chat`.
-
-        Call it only with what the person themselves said after seeing the list. "all" never settles a conflict.
-        """
+        """Apply only the person's own answer to a batch."""
         root, actor = self.root, local_actor(self.root, Channel.CHAT)
         if text and action not in ("accept", "replace"):
             raise BadInputError("`text` goes only with accept or replace.")
@@ -289,7 +258,7 @@ class Tools:
         if load_settings(self.root).require_browser:
             how = "This repo takes decisions only in the dashboard (`archivist serve`)."
         elif self.allow_decisions:
-            how = "Pass their answer to decide, unless they decide in the dashboard (`archivist serve`)."
+            how = _HOW_TO_DECIDE
         else:
             how = "They decide in the dashboard (`archivist serve`), or answer here for `archivist apply --batch`."
         return f"Show the person the numbered list with its warnings, and wait. {how}"
