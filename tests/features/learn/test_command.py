@@ -130,6 +130,24 @@ def test_of_two_rules_that_contradict_each_other_the_later_counts(chat, learn):
     assert rules(learn()) == []
 
 
+def test_a_command_that_kept_failing_comes_after_the_rules_and_only_once(chat, cli, learn, repo):
+    steps = [logs.Ran("python -m pytest", 127, "sh: python: command not found"), logs.Ran("python3 -m pytest")]
+    for _ in range(2):
+        chat("Fix the build.", *steps, agent="gemini")
+    chat(EMAILS)
+    chat(EMAILS)
+    rule, command = learn()["proposals"]
+    assert (rule["new"], command["new"]) == (EMAILS, "Use `python3` instead of `python`.")
+    assert (command["path"], command["section"]) == ("GEMINI.md", "Commands")
+    assert [(quote["text"], quote["at"][:10]) for quote in command["quotes"]] == [
+        ("python -m pytest", "2025-03-03"),
+        ("python -m pytest", "2025-03-02"),
+    ]
+    assert rules(learn()) == []
+    write(repo, {"AGENTS.md": "- This machine has `python3`, but no `python`\n"})
+    assert learn()["in_memory"] == 1
+
+
 def test_chats_in_every_worktree_count_and_those_of_other_repos_do_not(chat, learn, repo, make_repo, home):
     git(repo, "worktree", "add", "--quiet", home / "other")
     chat(EMAILS, cwd=home / "other")
@@ -152,7 +170,7 @@ def test_only_what_is_new_is_read(chat, learn, monkeypatch):
     learn()
     chat(EMAILS, MILES, name="long", start=start)
     seen, sayings_in = [], reading.sayings_in
-    monkeypatch.setattr(reading, "sayings_in", lambda text, *rest: seen.append(text) or sayings_in(text, *rest))
+    monkeypatch.setattr(reading, "sayings_in", lambda said, key: seen.append(said.text) or sayings_in(said, key))
     report = learn()
     assert (seen, rules(report), report["chats"], report["chats_read"]) == ([MILES], [MILES], 2, 1)
 
@@ -162,10 +180,10 @@ def test_a_run_that_is_interrupted_loses_nothing(chat, cli, learn, monkeypatch):
     chat(MILES, "Stop here.")
     sayings_in = reading.sayings_in
 
-    def interrupting(text, *rest):
-        if text == "Stop here.":
+    def interrupting(said, key):
+        if said.text == "Stop here.":
             raise KeyboardInterrupt
-        return sayings_in(text, *rest)
+        return sayings_in(said, key)
 
     with monkeypatch.context() as patch:
         patch.setattr(reading, "sayings_in", interrupting)

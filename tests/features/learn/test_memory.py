@@ -60,6 +60,14 @@ def test_a_rule_that_was_said_again_shows_whether_the_agent_loads_it(agent, load
     assert f"{note} AGENTS.md" in printed
 
 
+def test_what_an_agent_loads_is_judged_in_the_folder_of_the_chat(chat, learn, repo):
+    write(repo, {"web/AGENTS.md": f"- {EMAILS}\n"})
+    chat(EMAILS, agent="codex", cwd=repo / "web", start=soon())
+    assert learn()["said_again"][0]["agents"] == [
+        {"agent": "codex", "loads": True, "note": "Codex loads web/AGENTS.md."}
+    ]
+
+
 def test_a_commit_shows_that_a_rule_stood_in_a_file_that_has_changed_since(chat, learn, repo):
     write(repo, {"AGENTS.md": f"- {EMAILS}\n"})
     commit(repo)
@@ -142,6 +150,7 @@ def test_it_says_so_if_no_file_reaches_all_who_were_told(chat, learn):
         ("# App\n\n## Logging steps\n\n1. Open the log\n2. Close it\n", "Conventions"),
         ("# App\n\n## Logging\n\nThe log levels are:\n\n- info\n", "Conventions"),
         ("# App\n\n## Logging on Windows\n\n- Write logs as JSON\n", "Conventions"),
+        ("# App\n\n## Must-Nots\n\n- Log a customer's card\n", "Conventions"),
         ("# 项目\n\n## 工具\n\n- 用 uv 管理依赖\n", "约定"),
         ("- Indent with tabs\n", ""),
     ],

@@ -1,18 +1,23 @@
 """A local server's runs of `learn`. They take turns in the background, so that no request waits for one."""
 
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from archivist.base.errors import ArchivistError, machine_fault
+from archivist.base.json_types import Json
 from archivist.features.learn.actions import Learned, Request, learn
 from archivist.features.learn.evidence import quotes_for
 from archivist.features.learn.quotes import Quote
 from archivist.features.learn.report import summary_of, warnings_of
 from archivist.features.learn.sources import Sources
+from archivist.features.learn.store import read_store
 from archivist.live.repos import Workspace
 from archivist.review.queue import Proposal
 
@@ -61,6 +66,12 @@ class Learning:
 
     def quotes(self, proposal: Proposal) -> Sequence[Quote]:
         return quotes_for(proposal, self.sources.state)
+
+    def runs(self, root: Path) -> tuple[list[Json], str]:
+        """What the last run kept of each log's commands, and its time. It reads no log."""
+        with suppress(sqlite3.Error, ValueError, TypeError), read_store(self.sources.state, root) as store:
+            return store.runs() if store else ([], "")
+        return [], ""
 
     def start(self, key: str) -> None:
         """A second click while it runs does nothing."""

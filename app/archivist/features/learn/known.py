@@ -40,6 +40,8 @@ class Rules(Generic[T]):
     def saying(self, lesson: Lesson) -> list[T]:
         """What stands behind each statement that says the same."""
         found = {at for text in lesson.texts for at in self._exact.get(text, ()) if not is_inverted(self._parts[at][0])}
+        if lesson.is_command:
+            found.update(at for at, (part, _) in enumerate(self._parts) if _names_all(part.text, lesson.commands))
         for text in lesson.texts[:_MOST_WORDINGS]:
             found.update(at for at, _ in self._index.nearest(text, _NEAREST) if _is_same(text, self._parts[at][0]))
         return [self._parts[at][1] for at in sorted(found)]
@@ -48,6 +50,15 @@ class Rules(Generic[T]):
 def _parts_of(statement: Statement) -> list[Statement]:
     texts = dict.fromkeys((statement.text, *filter(None, _SENTENCE_END.split(statement.text))))
     return [Statement(text, statement.headings, statement.lead_in, statement.parents) for text in texts]
+
+
+def _names_all(text: str, commands: Sequence[str]) -> bool:
+    """Each apart from the others, as `pytest` is not in `uv run pytest`."""
+    for command in sorted(commands, key=len, reverse=True):
+        text, count = re.subn(rf"(?<![\w./-]){re.escape(command)}(?![\w/-])", " ", text) if command else (text, 0)
+        if not count:
+            return False
+    return True
 
 
 def _is_same(rule: str, statement: Statement) -> bool:

@@ -38,12 +38,16 @@ class Lesson:
     wordings: tuple[str, ...] = ()  # The other forms of the rule, by which it is known again.
     is_standing: bool = True
     is_repeat: bool = False
-    is_command: bool = False
+    commands: tuple[str, ...] = ()  # Of a lesson about a command: the one that failed, and the one that worked.
 
     def reworded(self, rule: str, reason: str) -> "Lesson":
         """It is still known by the person's own words. A wording that is no entry changes nothing."""
         entry = as_entry(rule)
         return replace(self, rule=entry, reason=reason, wordings=tuple(self.texts)) if entry else self
+
+    @property
+    def is_command(self) -> bool:
+        return bool(self.commands)
 
     @property
     def texts(self) -> list[str]:
@@ -74,16 +78,16 @@ class Lesson:
         return self.is_standing or self.chats > 1
 
 
-def sayings_in(text: str, at: str, agent: str, chat: str, prompt: str) -> list[Saying]:
+def sayings_in(whole: Quote, prompt: str) -> list[Saying]:
     """Less any that holds a secret. The prompt is masked whole, since the cue for one may be in another sentence."""
-    teachings = teachings_in(text)
-    if teachings and (masked := mask(text)) != text:
+    teachings = teachings_in(whole.text)
+    if teachings and (masked := mask(whole.text)) != whole.text:
         teachings = teachings_in(masked)
     sayings = []
     for teaching in teachings:
         quote = mask(" ".join(teaching.quote.split()))
         if MASK.strip("[]") not in quote and (rule := as_entry(teaching.rule)):
-            said = Quote(quote[:_LONGEST_QUOTE], at, agent, chat)
+            said = replace(whole, text=quote[:_LONGEST_QUOTE])
             sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, prompt))
     return sayings
 

@@ -12,9 +12,9 @@ from archivist.audit.subject import Subject
 from archivist.audit.vetting import vet
 from archivist.base.errors import ArchivistError
 from archivist.compare.related import RelatedIndex
-from archivist.compare.setting import is_inverted, limits_of
+from archivist.compare.setting import is_inverted, limits_of, topic_of
 from archivist.compare.statement import Statement
-from archivist.compare.words import is_chinese
+from archivist.compare.words import is_chinese, terms
 from archivist.features.learn.lessons import Lesson
 from archivist.memory.document import Document, EntryKind, Heading
 from archivist.memory.kinds import INSTRUCTION_KINDS, FileKind
@@ -27,7 +27,10 @@ from archivist.review.draft import Draft, Kind
 from archivist.review.plan import Edit, Reader, plan_edits
 
 _OWN_FILES = {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}
-_LEAST_SIMILARITY = 0.2
+_LEAST_SIMILARITY = 0.3
+_LEAST_WITH_TITLE = 0.15  # For a section whose title has one of the rule's words.
+# Titles of what describes the project, or of one kind of rule.
+_NOT_FOR_RULES = re.compile(r"(?i)\b(?:overview|structure|layout|stack|about|examples?|nots?|no)\b|概述|结构|技术栈")
 _FOR_RULES = re.compile(r"(?i)\b(?:rules|conventions?|guidelines|instructions|principles|preferences)\b|约定|规范|规则")
 _FOR_COMMANDS = re.compile(r"(?i)\bcommands\b|命令")
 _SEVERAL_SENTENCES = re.compile(r"[.!?;]\s+\S|[。！？；]\S|\n")
@@ -106,9 +109,11 @@ def _heading_for(document: Document, lesson: Lesson, draft: Draft) -> Heading | 
     fit = [heading for heading in document.headings if _can_hold(document, heading, draft)]
     texts = [(heading.title, heading) for heading in fit]
     texts += [(entry.text, entry.heading) for entry in document.entries if entry.heading and entry.heading in fit]
-    for at, similarity in RelatedIndex(text for text, _ in texts).nearest(lesson.rule, 1):
-        if similarity >= _LEAST_SIMILARITY:
-            return texts[at][1]
+    for at, similarity in RelatedIndex(text for text, _ in texts).nearest(lesson.rule, 5):
+        heading = texts[at][1]
+        is_named = not topic_of(Statement("", (heading.title,))).isdisjoint(terms(lesson.rule))
+        if similarity >= (_LEAST_WITH_TITLE if is_named else _LEAST_SIMILARITY):
+            return heading
     general = _FOR_COMMANDS if lesson.is_command else _FOR_RULES
     named = (heading for heading in fit if general.search(heading.title) and len(heading.title.split()) <= 2)
     return next(named, fit[0] if len(document.headings) == len(fit) == 1 else None)
@@ -116,7 +121,7 @@ def _heading_for(document: Document, lesson: Lesson, draft: Draft) -> Heading | 
 
 def _can_hold(document: Document, heading: Heading, draft: Draft) -> bool:
     """Not a section that would invert or narrow the rule, make it a step of something, or is not ours to edit."""
-    if not heading.title or document.region_at(heading.line):
+    if not heading.title or document.region_at(heading.line) or _NOT_FOR_RULES.search(heading.title):
         return False
     place = find_place(document, at_heading(document, draft, heading))
     last = place.follows

@@ -1,9 +1,10 @@
 """What was said in a chat. `show` needs this, so it imports little."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from archivist.memory.loading.result import AGENT_NAMES
+from archivist.store.changes import timestamp
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Quote:
     at: str  # As the ledger's timestamps, which sort as text. Empty if the log does not say.
     agent: str
     chat: str
+    folder: str = ""  # Where the agent was, from the top of the repo.
 
     @property
     def agent_name(self) -> str:
@@ -27,3 +29,8 @@ class Quote:
     @property
     def line(self) -> str:
         return f"“{self.text}” ({self.day}, {self.agent_name})"
+
+
+def time_of(seconds: float) -> str:
+    """A log's time as a quote's."""
+    return timestamp(datetime.fromtimestamp(seconds, UTC)) if seconds else ""

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from archivist import __version__
@@ -12,12 +12,13 @@ from archivist.chats import reading
 from archivist.chats.events import Prompt
 from archivist.chats.finding import HISTORY, Log, find_logs, log_folders
 from archivist.compare.display import counted, some_of
+from archivist.features.learn.failures import command_lessons
 from archivist.features.learn.lessons import Lesson, Saying, lessons_of, sayings_in
-from archivist.features.learn.quotes import Quote
+from archivist.features.learn.quotes import Quote, time_of
+from archivist.features.learn.runs.summary import Summary
 from archivist.features.learn.sources import Sources
 from archivist.features.learn.store import Store
 from archivist.memory.loading.result import AGENT_NAMES
-from archivist.store.changes import timestamp
 
 Progress = Callable[[int, int], None]  # Told the bytes that are read, and their total.
 
@@ -43,19 +44,22 @@ def read_chats(
         store.keep_only([log.key for log in found if log.chat != HISTORY])
     logs = [log for log in found if since is None or log.modified >= since.timestamp()]
     new = _update(store, logs, progress)
-    start = timestamp(since.astimezone(UTC)) if since else ""
+    store.note_reading()
+    start = since.timestamp() if since else 0
     sayings: list[Saying] = []
     chats: set[str] = set()
-    problems = defaultdict(list)
+    runs, problems = [], defaultdict(list)
     for log in logs:
         summary = _stored(store, log)
-        sayings += (saying for saying in map(_saying, summary["sayings"]) if saying.quote.at >= start)
+        sayings += (saying for saying in map(_saying, summary["sayings"]) if saying.quote.at >= time_of(start))
+        runs.append(summary["runs"])
         chats.update(summary["chats"])
         if summary["problem"]:
             problems[log.agent, summary["problem"]].append(log.path)
     places = tuple(map(str, log_folders(sources.environ)))
     notes = tuple(_problem(agent, problem, paths) for (agent, problem), paths in problems.items())
-    return Reading(len(chats), len(new), len(found) - len(logs), places, notes), lessons_of(sayings)
+    lessons = [*lessons_of(sayings), *command_lessons(logs, runs, start)]
+    return Reading(len(chats), len(new), len(found) - len(logs), places, notes), lessons
 
 
 def _update(store: Store, logs: Sequence[Log], progress: Progress) -> set[str]:
@@ -77,14 +81,17 @@ def _add_to_summary(store: Store, news: reading.Reading) -> set[str]:
     log = news.log
     before = _empty() if news.from_start else _stored(store, log)
     sayings = deque(before["sayings"], _MOST_SAYINGS)
+    runs = Summary(before["runs"])
     chats = set() if log.chat == HISTORY else {log.chat}
     for event in news:
         if isinstance(event, Prompt):
             chats.add(chat := event.chat if log.chat == HISTORY else log.chat)
-            at = timestamp(datetime.fromtimestamp(event.at, UTC)) if event.at else ""
-            sayings += map(asdict, sayings_in(event.text, at, log.agent, chat, event.key))
+            whole = Quote(event.text, time_of(event.at), log.agent, chat, log.places.within(event.cwd) or "")
+            sayings += map(asdict, sayings_in(whole, event.key))
+        else:
+            runs.add(event, log.places)
     summary = {"position": news.position, "problem": news.problem, "chats": sorted(chats.union(before["chats"]))}
-    store.keep_summary(log.key, _reader(log), {**summary, "sayings": list(sayings)})
+    store.keep_summary(log.key, _reader(log), {**summary, "sayings": list(sayings), "runs": runs.as_json()})
     return chats
 
 
@@ -98,7 +105,7 @@ def _stored(store: Store, log: Log) -> Json:
 
 
 def _empty() -> Json:
-    return {"position": None, "problem": "", "chats": [], "sayings": []}
+    return {"position": None, "problem": "", "chats": [], "sayings": [], "runs": Summary().as_json()}
 
 
 def _saying(fields: Json) -> Saying:

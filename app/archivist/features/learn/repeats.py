@@ -1,10 +1,12 @@
 """Lessons that memory already holds, and whether the person had to say them again all the same."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 
 from archivist.audit.agent_loading import context_in
 from archivist.audit.passages import Passage, passages_of
@@ -16,7 +18,7 @@ from archivist.features.learn.known import Rules
 from archivist.features.learn.lessons import Lesson
 from archivist.features.learn.quotes import Quote
 from archivist.memory.kinds import WORKING_NOTES, kind_of
-from archivist.memory.loading.result import AGENT_NAMES, Status
+from archivist.memory.loading.result import Status
 from archivist.memory.parse import parse_document
 
 _MOST_QUOTES = 10  # Each may cost a call to git.
@@ -24,7 +26,7 @@ _MOST_QUOTES = 10  # Each may cost a call to git.
 
 @dataclass(frozen=True)
 class Loading:
-    """Whether an agent is given an entry when it starts at the root of the repo."""
+    """Whether an agent is given an entry in the folder where it was told."""
 
     agent: str
     loads: bool
@@ -64,19 +66,21 @@ class Remembered:
             passage
             for passage in self._rules.saying(lesson)
             if self._subject.memory.file(passage.path)
-            or any(self._loading(agent, passage).loads for agent in lesson.agents)
+            or any(self._loading(quote, passage).loads for quote in lesson.shown)
         ]
 
     def repeat_of(self, lesson: Lesson, passages: list[Passage]) -> Repeat | None:
         """Of several copies of the rule, it names the one that most of the agents load."""
-        passage = max(passages, key=lambda one: sum(self._loading(agent, one).loads for agent in lesson.agents))
+        passage = max(passages, key=lambda one: sum(self._loading(quote, one).loads for quote in lesson.shown))
         quotes = tuple(quote for quote in lesson.quotes[:_MOST_QUOTES] if self._was_held(lesson, passage, quote))
-        loadings = tuple(self._loading(agent, passage) for agent in dict.fromkeys(quote.agent for quote in quotes))
+        loadings = tuple(dict.fromkeys(self._loading(quote, passage) for quote in quotes))
         return Repeat(passage.path, passage.entry.line, passage.entry.text, quotes, loadings) if quotes else None
 
-    def _loading(self, agent: str, passage: Passage) -> Loading:
-        name, path = AGENT_NAMES[agent], passage.path
-        items = [item for item in context_in(self._subject, agent, "").items if item.source.real == path]
+    def _loading(self, quote: Quote, passage: Passage) -> Loading:
+        agent, name, path, root = quote.agent, quote.agent_name, passage.path, self._subject.memory.root
+        is_there = os.path.isdir(place := root / quote.folder) and Path(os.path.realpath(place)) == place
+        folder = quote.folder if is_there else ""
+        items = [item for item in context_in(self._subject, agent, folder).items if item.source.real == path]
         for item in (item for item in items if item.is_loaded):
             if item.cut_line is not None and item.cut_line <= passage.entry.end_line:
                 return Loading(agent, False, f"{name} stops reading {path} at line {item.cut_line}.")

@@ -18,6 +18,7 @@ from archivist.base.git_folders import common_folder
 from archivist.base.private_files import make_private_folder, private_opener
 from archivist.features.learn.quotes import Quote
 from archivist.store import database, schema
+from archivist.store.changes import now
 
 if TYPE_CHECKING:
     from archivist.features.learn.lessons import Lesson
@@ -36,6 +37,7 @@ CREATE TABLE IF NOT EXISTS lessons (
     wordings TEXT NOT NULL,  -- JSON
     quotes TEXT NOT NULL     -- JSON
 );
+CREATE TABLE IF NOT EXISTS readings (at TEXT NOT NULL);  -- only the last
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -63,6 +65,17 @@ class Store:
         with self.db as db:
             db.executemany("DELETE FROM logs WHERE log = ?", [(log,) for log in gone])
         return bool(gone)
+
+    def note_reading(self) -> None:
+        with self.db as db:
+            db.execute("REPLACE INTO readings (rowid, at) VALUES (1, ?)", (now(),))
+
+    def runs(self) -> tuple[list[Any], str]:
+        """The commands of each log, and when the logs were last read."""
+        rows = self.db.execute("SELECT json_extract(summary, '$.runs') FROM logs ORDER BY rowid")
+        return [json.loads(row[0]) for row in rows], "".join(
+            row[0] for row in self.db.execute("SELECT at FROM readings")
+        )
 
     def wordings(self) -> dict[str, list[str]]:
         return {text: json.loads(each) for text, each in self.db.execute("SELECT text, wordings FROM lessons")}
