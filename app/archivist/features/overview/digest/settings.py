@@ -51,7 +51,9 @@ def load(home: Path) -> Settings:
         return Settings.model_validate_json((home / FILE).read_bytes())
     except FileNotFoundError:
         return Settings()
-    except (OSError, ValidationError):  # The error would quote the address.
+    except (OSError, ValidationError) as error:  # The error would quote the address.
+        if isinstance(error, ValidationError) and any(each["loc"] == ("version",) for each in error.errors()):
+            raise UnreadableError(f"{FILE} is from a newer Archivist, so nothing is posted.", "Upgrade.") from None
         raise UnreadableError(
             f"{FILE} in the state folder cannot be read, so nothing is posted.",
             "Restore it, or delete it and set the digest up again.",
