@@ -2,7 +2,7 @@ import pytest
 
 from archivist.base.errors import ArchivistError
 from archivist.features.team.remotes.address import checked_branch, parse_address
-from archivist.features.team.remotes.publishing import pull_request_link
+from archivist.features.team.remotes.links import pull_request_link
 
 
 @pytest.mark.parametrize(
