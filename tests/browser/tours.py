@@ -17,6 +17,7 @@ from tests.team_support import PASSWORD, add_person
 LISTS = {
     "inbox": "/",
     "findings": "/findings",
+    "model": "/model",
     "history": "/history",
     "repos": "/repos",
     "team": "/team",
@@ -44,6 +45,11 @@ def demo(page, folder):
         yield _follow(page, ".card footer a[href^='/proposals/']", "proposal")
         yield from _open(page, url, {"findings": "/findings?show=all"})
         yield _follow(page, ".finding .tag", "rule")
+        visit(page, f"{url}/model")
+        press(page, "Agree and ask")
+        expect(page.locator("#outcome .note").first).to_be_visible()
+        expect(page.locator("#hints .card")).to_be_visible()
+        yield "model"
         yield from _open(page, url, {"history": "/history"})
         yield _follow(page, ".card footer a", "change")
         page.goto(f"{url}/history?q=refund")

@@ -34,6 +34,7 @@ REACH = {
 POLICY = (
     (r"\w+ /(healthz|login.*|logout|invitations/.*)", Need.NOTHING),
     (r"\w+ /account.*", Need.LOGIN),
+    (r"\w+ /model.*", Need.ADMIN),
     (
         r"\w+ /(people|personal|remotes).*|\w+ /team/digest(/.*)?|POST /repos(/{key}/(remove|remote|remote/address))?",
         Need.ADMIN,

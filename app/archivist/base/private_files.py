@@ -15,14 +15,8 @@ _OWN_FILES = (
     "repos.lock",
     "seen.sqlite3",
 )
-_OWN_FOLDERS = {
-    "cache": 2,
-    "clones": 3,
-    "hooks": 1,
-    "learn": 1,
-    "seals": 1,
-    "user": 2,
-}  # With how deep a wide file may lie.
+# With how deep a wide file may lie.
+_OWN_FOLDERS = {"cache": 2, "clones": 3, "hooks": 1, "learn": 1, "model": 1, "seals": 1, "user": 2}
 _TOKEN_FILE = "server.json"  # Once others could read it, its reader refuses it, so that the person learns of that.
 
 

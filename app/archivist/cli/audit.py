@@ -13,6 +13,7 @@ from archivist.audit.owners import my_names, owned_part, spellings
 from archivist.audit.runs import AuditOptions, audit_repo
 from archivist.base.errors import ArchivistError, BadInputError
 from archivist.base.folders import data_home
+from archivist.base.json_types import Json
 from archivist.cli import commenting
 from archivist.compare.display import counted, shown
 from archivist.inbox.serialise import outcome_json
@@ -67,6 +68,7 @@ def _offer_rules(_: click.Context, __: click.Parameter, typed: str) -> list[Comp
 @click.option("--comment", is_flag=True, help="In CI, with --since: keep one comment on the job's pull request.")
 @click.option("--propose", is_flag=True, help="Queue the fixes as proposals.")
 @click.option("--semantic", is_flag=True, help="Use a local embedding model for more hints.")
+@click.option("--ask-model", is_flag=True, help="Have your own model judge related entries. See `archivist model`.")
 @click.option("--no-cache", is_flag=True, help="Work everything out afresh, and store nothing.")
 @repo_option
 @json_option
@@ -83,6 +85,7 @@ def audit(
     comment: bool,
     propose: bool,
     semantic: bool,
+    ask_model: bool,
     no_cache: bool,
     as_json: bool,
 ) -> None:
@@ -92,6 +95,8 @@ def audit(
 
     Exits 0 when clean, 1 for findings at or above --fail-on, and 2 if the audit could not run in every repo. --propose
     leaves out hints, and conflicts, where a person must choose a side.
+
+    With --ask-model, the model's hints follow the audit and never change its exit status. --propose queues those too.
     """
     selected = _rule_ids(select) if select else ()
     if comment and (owners or mine):
@@ -105,8 +110,9 @@ def audit(
     reports = [*missing, *audit_with_progress(roots, options)]
     reports = [owned_part(report, names[report.root]) if report.root in names else report for report in reports]
     least = Severity.HINT if hints or fail_on == Severity.HINT else Severity.WARNING
-    if as_json or form == "json":
-        print_json(audit_json(reports))
+    is_json = as_json or form == "json"
+    if is_json:
+        print_json(audit_json(reports) | ({"model": _model_json(reports, propose)} if ask_model else {}))
     elif form == "sarif":
         print_json(audit_sarif(_for_forge(reports)))
     elif form in ("html", "csv"):
@@ -119,6 +125,8 @@ def audit(
         commenting.comment(_for_forge(reports), least, may_annotate=form == "text" and not as_json)
     if propose:
         _propose(reports, err=as_json or form != "text")
+    if ask_model and not is_json:
+        _print_model_hints(reports, propose, err=form != "text")
     for report in reports:
         if report.error:
             write(f"{styled('Error:', 'red', bold=True)} {styled(report.error)}", err=True)
@@ -173,6 +181,21 @@ def _model_is_ready() -> bool:
         warn(f"{error} The audit goes on without it.")
         return False
     return True
+
+
+def _model_json(reports: Sequence[Report], propose: bool) -> Json:
+    from archivist.features.model import terminal
+
+    opinions = terminal.ask_about_pairs([report.root for report in reports if report.files], propose=propose)
+    terminal.warn_of_problem(opinions)
+    return terminal.opinions_json(opinions)
+
+
+def _print_model_hints(reports: Sequence[Report], propose: bool, err: bool) -> None:
+    from archivist.features.model import terminal
+
+    opinions = terminal.ask_about_pairs([report.root for report in reports if report.files], propose=propose)
+    terminal.print_opinions(opinions, err=err)
 
 
 def _propose(reports: Sequence[Report], err: bool) -> None:

@@ -12,6 +12,7 @@ FEATURES = (
     "resume",
     "search",
     "personal",
+    "model",
     "overview",
     "forges",
     "team",

@@ -14,7 +14,16 @@ from archivist.inbox.replanning import require_current
 from archivist.inbox.requests import file_edit_decisions, plan_request
 from archivist.review import queue
 from archivist.review.bundles import bundle_planner
-from archivist.review.decisions import Decision, describe_edit, edit_for, edits_for, is_fix, plan_decisions, storable
+from archivist.review.decisions import (
+    Decision,
+    describe_edit,
+    edit_for,
+    edits_for,
+    is_a_models,
+    is_fix,
+    plan_decisions,
+    storable,
+)
 from archivist.review.draft import Draft, Kind
 from archivist.review.grammar import is_conflict
 from archivist.review.plan import Edit, Reader, plan_edits
@@ -109,11 +118,13 @@ def _request_planner(
     return plan, list(request.extra_writable_paths)
 
 
-def held_back(proposal: Proposal) -> str:
-    """Why accepting in bulk must pass this proposal over, or an empty string."""
+def held_back(proposal: Proposal, *, is_named: bool = False) -> str:
+    """Why accepting in bulk must pass this proposal over, or an empty string. `is_named` is for one given by number."""
     if proposal.draft.kind is Kind.REQUEST:
         return "it needs a decision of its own"
-    return "it is a conflict, which needs a choice of its own" if is_conflict(proposal.draft) else ""
+    if is_conflict(proposal.draft):
+        return "it is a conflict, which needs a choice of its own"
+    return "it is a model's, so it needs a decision of its own" if is_a_models(proposal) and not is_named else ""
 
 
 def contradicting(
@@ -159,14 +170,14 @@ def apply(
             raise BadInputError(f"Item {number} is edited but not selected.", "Add it to the selection.")
         pairs, skipped = [], []
         for proposal in (items[number] for number in chosen.numbers):
-            text = texts.get(proposal.number)
+            text, why = texts.get(proposal.number), held_back(proposal, is_named=not chosen.everything)
             if text is None and proposal.status is Status.ACCEPTED and proposal.past_decision:
                 text = proposal.past_decision.text
             if chosen.everything and proposal.status is Status.REJECTED and text is None:
                 skipped.append(Skipped(proposal, "it was rejected"))
             elif chosen.everything and proposal.status is Status.PENDING and text is None and proposal.superseded_by:
                 skipped.append(Skipped(proposal, SUPERSEDED))
-            elif proposal.status is Status.PENDING and text is None and (why := held_back(proposal)):
+            elif proposal.status is Status.PENDING and text is None and why:
                 skipped.append(Skipped(proposal, why))
             else:
                 pairs.append((proposal, Decision(proposal.token, Status.ACCEPTED, text)))

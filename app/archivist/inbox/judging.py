@@ -121,6 +121,33 @@ def _weigh(ledger: Ledger, subject: Subject, verdicts: Sequence[PairVerdict]) ->
     return tuple(judged), items
 
 
+def open_pairs(subject: Subject) -> list[Pair]:
+    """All that no agent has judged and no proposal is about, the likeliest first."""
+    with read_ledger(subject.memory.root) as ledger:
+        judged, taken = _judged(ledger), _under_review(ledger)
+    pairs = undecided_pairs(subject, run_audit(subject, ("conflict", "duplicate")))
+    return [pair for pair in pairs if pair.id not in judged and taken.isdisjoint(_entries(pair))]
+
+
+def judged_pairs(root: Path) -> set[str]:
+    with read_ledger(root) as ledger:
+        return set(_judged(ledger))
+
+
+def propose_guesses(subject: Subject, verdicts: Sequence[PairVerdict]) -> Judgement:
+    """As `judge`, for a model's verdicts. None is recorded, so an agent is still asked about those pairs."""
+    root = subject.memory.root
+    with read_ledger(root) as ledger:
+        judged, items = _weigh(ledger, subject, verdicts)
+    if not items:
+        return Judgement(judged, ())
+    with lock_for_change(root) as ledger:
+        judged, items = _weigh(ledger, subject, verdicts)
+        proposals = batches.submit(ledger, items, "a model", mirror=False) if items else []
+    with open_ledger(root) as ledger:
+        return Judgement(judged, tuple(review_all(ledger, proposals)))
+
+
 def _judged(ledger: Ledger) -> dict[str, str]:
     return {row["pair"]: row["verdict"] for row in ledger.db.execute("SELECT pair, verdict FROM judged_pairs")}
 
@@ -150,8 +177,8 @@ def docket_json(found: Docket) -> Json:
         "pairs": [
             {
                 "pair": pair.id,
-                "a": _side_json(pair.a),
-                "b": _side_json(pair.b),
+                "a": side_json(pair.a),
+                "b": side_json(pair.b),
                 "agents": list(pair.agents),
                 "narrower": pair.is_narrower,
             }
@@ -162,7 +189,7 @@ def docket_json(found: Docket) -> Json:
     }
 
 
-def _side_json(passage: Passage) -> Json:
+def side_json(passage: Passage) -> Json:
     entry = passage.entry
     return {"path": passage.path, "line": entry.line, "context": context_of(passage), "text": mask(entry.text)}
 

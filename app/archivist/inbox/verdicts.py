@@ -18,6 +18,7 @@ from archivist.compare.display import quote
 from archivist.compare.setting import is_inverted
 from archivist.memory.fences import FENCE
 from archivist.review.aim import at_entry
+from archivist.review.decisions import BY_MODEL
 from archivist.review.draft import Draft, Kind, check_length
 from archivist.review.wording import checked_text
 
@@ -37,6 +38,7 @@ class PairVerdict:
     relation: Relation
     text: str = ""  # The merged wording of a duplicate.
     reason: str = ""
+    model: str = ""  # Set for one that came from the person's own model, with nobody to vouch for it.
 
 
 def parse_verdicts(text: str) -> list[PairVerdict]:
@@ -119,6 +121,8 @@ def _merge(subject: Subject, pair: Pair, verdict: PairVerdict) -> Draft | str:
     try:
         text = checked_text(verdict.text, keeper.entry.kind, keeper.entry.text)
     except ArchivistError as error:
+        if verdict.model:  # It cannot be told to try again.
+            return f"the entry that would stay cannot take the other's words ({error.message})"
         raise type(error)(f"The wording for {pair.id}: {error.message} Nothing was recorded.", error.remedy) from None
     effect = f"It merges two entries, and so also deletes {_where(other)}: {quote(other.entry.text, 1000)}"
     draft = Draft(Kind.MOD, new=text, reason=_reason(verdict, effect), other=_pinned(other, Draft(Kind.DEL)))
@@ -155,6 +159,8 @@ def _pinned(passage: Passage, draft: Draft) -> Draft:
 
 def _reason(verdict: PairVerdict, effect: str) -> str:
     given = " ".join(verdict.reason.split())
+    if verdict.model:
+        return f"{BY_MODEL}guess ({verdict.model}). {effect}" + (f" Its reason: {quote(given, 300)}" if given else "")
     return f"{effect} Why: {given}" if given else effect
 
 

@@ -20,6 +20,7 @@ from archivist.store.changes import ChangeSet, Status, StoredDecision
 
 AUDIT = "audit"  # The origin of a queued fix.
 VIA_AUDIT = f" via {AUDIT}"  # After the name of the person who queued one.
+BY_MODEL = "A model's "  # It opens the reason, which goes wherever the proposal does.
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,10 @@ def _check_survivors(read: Reader, edits: Sequence[Edit]) -> None:
 
 def is_fix(proposal: Proposal) -> bool:
     return proposal.origin == AUDIT or proposal.origin.endswith(VIA_AUDIT)
+
+
+def is_a_models(proposal: Proposal) -> bool:
+    return proposal.draft.reason.startswith(BY_MODEL)
 
 
 def must_lose_nothing(proposal: Proposal, text: str | None) -> bool:
