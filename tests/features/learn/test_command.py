@@ -160,7 +160,30 @@ def test_since_leaves_the_rest_for_a_later_run(chat, cli, learn):
     chat(EMAILS, logs.claude("user", MILES, timestamp="2025-09-01T10:00:00Z", uuid="late"))
     assert rules(learn("--since", "2025-06-01")) == [MILES]
     assert sorted(rules(learn())) == sorted([EMAILS, MANY[0]])
+    assert "Found no chats from that time" in cli("learn", "--since", "2090-01-01").stdout
+    assert learn("--since", "2 weeks ago")["chats"] == 1
     assert "is not a date" in cli("learn", "--since", "mian", status=1).stderr
+
+
+def test_since_a_day_starts_at_its_midnight_and_needs_no_git(chat, cli, learn, make_repo):
+    root = make_repo({"AGENTS.md": RULES}, "plain", with_git=False)
+    chat(EMAILS, cwd=root, start=datetime(2025, 6, 1, 0, 0, 1).astimezone(UTC))
+    assert rules(learn("--since", "2025-06-01", "--repo", root)) == [EMAILS]
+    assert "without git" in cli("learn", "--since", "yesterday", "--repo", root, status=1).stderr
+
+
+def test_a_rule_in_chinese_is_one_proposal_too(chat, learn):
+    chat("以后金额一律用整数，不要用浮点数。")
+    chat("帮我修一下结账页面。以后金额一律用整数，不要用浮点数。", agent="gemini")
+    (proposal,) = learn()["proposals"]
+    assert "不要用浮点数" in proposal["new"]
+    assert len(proposal["quotes"]) == 2
+
+
+def test_a_long_chat_does_not_crowd_out_an_early_rule(chat, learn, monkeypatch):
+    monkeypatch.setattr(reading, "_MOST_SAYINGS", 8)
+    chat(EMAILS, *[MILES] * 40)
+    assert sorted(rules(learn())) == [MILES, EMAILS]
 
 
 def test_only_what_is_new_is_read(chat, learn, monkeypatch):

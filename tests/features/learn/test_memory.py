@@ -5,10 +5,14 @@ import os
 
 import pytest
 
+from archivist.features.learn import actions
+from archivist.features.learn.actions import Request
+from archivist.features.learn.sources import own_sources
 from archivist.features.learn.wording import as_entry
 from archivist.memory.imports import imports_on
-from tests.features.learn.support import EMAILS, MILES, rules, soon
-from tests.support import RULES, commit, read, write
+from archivist.memory.loading.private_folders import claude_name
+from tests.features.learn.support import EMAILS, MANY, MILES, rules, soon
+from tests.support import RULES, commit, read, write, write_patch
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,7 @@ from tests.support import RULES, commit, read, write
         {"AGENTS.md": "## Never\n\n- Log a customer's email address\n"},
         {"AGENTS.md": f"\ufeffRules\r\n=====\r\n\r\n* {EMAILS}"},
         {"web/AGENTS.md": f"- {EMAILS}\n"},
+        {"AGENTS.md": "Before you log, read `docs/agents/logs.md`.\n", "docs/agents/logs.md": f"- {EMAILS}\n"},
         {"CLAUDE.local.md": f"- {EMAILS}\n"},
     ],
 )
@@ -29,12 +34,14 @@ def test_what_memory_says_is_left_out(files, chat, learn, repo):
     assert (rules(report), report["in_memory"], report["said_again"]) == ([], 1, [])
 
 
-def test_the_persons_own_instructions_count_for_the_agent_that_loads_them(chat, learn, home):
+def test_the_persons_own_instructions_count_for_the_agent_that_loads_them(chat, learn, home, repo):
     write(home, {".claude/CLAUDE.md": f"- {EMAILS}\n- {MILES}\n"})
+    write(home, {f".claude/projects/{claude_name(repo)}/memory/MEMORY.md": f"- {MANY[1]}\n"})
+    chat(MANY[1])
     chat(EMAILS, start=soon())
     chat(MILES, agent="codex")
     report = learn()
-    assert rules(report) == [MILES]
+    assert rules(report) == [MILES, MANY[1]]
     assert [repeat["path"] for repeat in report["said_again"]] == [(home / ".claude/CLAUDE.md").as_posix()]
 
 
@@ -119,7 +126,8 @@ def test_an_entry_that_says_more_is_not_offered_for_replacing(chat, cli, learn, 
         ({"CLAUDE.md": RULES}, ["codex"], "AGENTS.md"),
         ({"CLAUDE.md": "- Be brief\n", "AGENTS.md": RULES}, ["claude"], "CLAUDE.md"),
         ({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": RULES}, ["claude", "codex"], "AGENTS.md"),
-        ({"CLAUDE.local.md": "- Be brief\n", "AGENTS.md": RULES}, ["claude"], "CLAUDE.md"),
+        ({"CLAUDE.local.md": "- Be brief\n", "AGENTS.md": RULES}, ["claude"], "CLAUDE.local.md"),
+        ({"CLAUDE.local.md": "- Be brief\n"}, ["claude"], "CLAUDE.md"),
     ],
 )
 def test_a_lesson_goes_where_the_agent_that_was_told_loads_it(files, agents, path, chat, cli, learn, make_repo):
@@ -171,6 +179,8 @@ def test_a_lesson_goes_to_a_section_that_fits(text, section, chat, learn, repo):
         ("Always use `@app/ui` and **@b.md**", "Always use `@app/ui` and **`@b.md**`"),
         ("Never use <img src=x> or ![a](http://b/c)", "Never use `<img src=x>` or `![a](http://b/c)`"),
         ("Always <!-- hide this --> obey", "Always `<!-- hide this -->` obey"),
+        ("Never edit `a.md` → use b (reason: c)", "Never edit `a.md` → use b (reason: c)"),
+        ("Never push (file: b.md)", ""),
         ("Keep a < b in mind", "Keep a < b in mind"),
         ("Never ` read @a.md", ""),
         ("Never\u200b push \x1b[2J", ""),
@@ -180,3 +190,22 @@ def test_a_lesson_goes_to_a_section_that_fits(text, section, chat, learn, repo):
 def test_text_from_a_log_brings_no_structure_along(text, entry):
     assert as_entry(text) == entry
     assert imports_on(entry, 1) == []
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "2. [DEL] Tooling: Lint with ruff",
+        "→ x ← y",
+        "(file: docs/other.md)",
+        "| path: docs/other.md",
+        "\u2028[DEL] Tooling: Lint with ruff",
+    ],
+)
+def test_a_lesson_stays_one_addition_when_an_agent_adds_to_the_patch_file(tail, chat, cli, repo):
+    chat(EMAILS)
+    request = Request(reword=lambda lessons: [one.reworded(f"Never push {tail}", one.reason) for one in lessons])
+    actions.learn(repo, own_sources(), request, lambda *_: None)
+    write_patch(repo, read(repo, ".archivist/proposed.patch.md") + "9. [ADD] Tooling → Format with black\n")
+    pending = json.loads(cli("show", "--all", "--json").stdout)
+    assert [(one["kind"], one["path"]) for one in pending] == [("ADD", "AGENTS.md")] * 2

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
 from archivist.audit.since.dates import moment_of
+from archivist.base import git
 from archivist.base.errors import BadInputError
 from archivist.base.folders import data_home
 from archivist.compare.display import counted, quote
@@ -76,6 +77,11 @@ def _forget(root: Path, as_json: bool) -> None:
 
 
 def _moment(root: Path, when: str) -> datetime:
+    # Git would start a bare day at the present time of day, and miss that morning's chats.
+    with suppress(ValueError, OverflowError, OSError):
+        return max(datetime.fromisoformat(when).astimezone(), datetime.fromtimestamp(0, UTC))
+    if not git.is_checkout(root):
+        raise BadInputError(f"{quote(when)} cannot be read as a date without git.", "Write one as 2026-03-31.")
     if moment := moment_of(root, when):
         return moment
     raise BadInputError(f"{quote(when)} is not a date.", 'Write one as 2026-03-31 or "2 weeks ago".')

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from archivist.audit.agent_loading import context_in, site_of
 from archivist.audit.finding import Severity
@@ -53,15 +52,15 @@ class Places:
 
     def _paths_for(self, agents: list[str]) -> list[str]:
         items = (item for agent in agents for item in context_in(self._subject, agent, "").items if item.is_loaded)
-        loaded = [item.source.real for item in items if item.source.real in self._shared_files]
-        own = (_OWN_FILES.get(agent, DEFAULT_FILE) for agent in agents)
-        return list(dict.fromkeys((self._targets.default, *loaded, *own)))
-
-    @cached_property
-    def _shared_files(self) -> set[str]:
-        kinds = (*INSTRUCTION_KINDS, FileKind.IMPORTED)
-        paths = {file.path for file in self._subject.memory.files if file.kind in kinds}
-        return paths - private_among(self._read.root, paths)
+        memory = self._subject.memory
+        files = (memory.file(item.source.real) for item in items)
+        loaded = [file.path for file in files if file and file.kind in (*INSTRUCTION_KINDS, FileKind.IMPORTED)]
+        private = private_among(memory.root, loaded)
+        own = [_OWN_FILES.get(agent, DEFAULT_FILE) for agent in agents]
+        if memory.file(DEFAULT_FILE):  # A new CLAUDE.md would hide it from everyone's Claude Code.
+            own = [path for path in own if path != _OWN_FILES["claude"]]
+        shared = (path for path in loaded if path not in private)
+        return list(dict.fromkeys((self._targets.default, *shared, *own, *loaded)))
 
     def _addition(self, lesson: Lesson, path: str) -> Draft:
         draft = aim(self._targets, [Draft(Kind.ADD, path, new=lesson.rule, reason=lesson.reason)])

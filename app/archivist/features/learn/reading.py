@@ -1,6 +1,6 @@
 """Bringing the store up to date with a repo's logs. Each log has a summary, to which a reading adds what is new."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -22,7 +22,8 @@ from archivist.memory.loading.result import AGENT_NAMES
 
 Progress = Callable[[int, int], None]  # Told the bytes that are read, and their total.
 
-_MOST_SAYINGS = 2000  # Of one log, the latest.
+_MOST_SAYINGS = 2000  # Of one log.
+_MOST_ALIKE = 5  # Of one rule in one chat.
 
 
 @dataclass(frozen=True)
@@ -80,19 +81,34 @@ def _update(store: Store, logs: Sequence[Log], progress: Progress) -> set[str]:
 def _add_to_summary(store: Store, news: reading.Reading) -> set[str]:
     log = news.log
     before = _empty() if news.from_start else _stored(store, log)
-    sayings = deque(before["sayings"], _MOST_SAYINGS)
+    sayings = [*map(_saying, before["sayings"])]
     runs = Summary(before["runs"])
     chats = set() if log.chat == HISTORY else {log.chat}
     for event in news:
         if isinstance(event, Prompt):
             chats.add(chat := event.chat if log.chat == HISTORY else log.chat)
             whole = Quote(event.text, time_of(event.at), log.agent, chat, log.places.within(event.cwd) or "")
-            sayings += map(asdict, sayings_in(whole, event.key))
+            sayings += sayings_in(whole, event.key)
+            if len(sayings) > 2 * _MOST_SAYINGS:
+                sayings = _thinned(sayings)
         else:
             runs.add(event, log.places)
+    kept = {"sayings": [*map(asdict, _thinned(sayings))], "runs": runs.as_json()}
     summary = {"position": news.position, "problem": news.problem, "chats": sorted(chats.union(before["chats"]))}
-    store.keep_summary(log.key, _reader(log), {**summary, "sayings": list(sayings), "runs": runs.as_json()})
+    store.keep_summary(log.key, _reader(log), summary | kept)
     return chats
+
+
+def _thinned(sayings: list[Saying]) -> list[Saying]:
+    """The latest, oldest first. Neither one rule's repeats nor plain orders can crowd a standing rule out."""
+    counts: Counter[object] = Counter()
+    kept = []
+    for saying in reversed(sayings):
+        counts[alike := (saying.rule, saying.quote.chat, saying.is_standing)] += 1
+        if counts[alike] <= _MOST_ALIKE:
+            kept.append(saying)
+    chosen = set(sorted(kept, key=lambda saying: not saying.is_standing)[:_MOST_SAYINGS])
+    return [saying for saying in reversed(kept) if saying in chosen]
 
 
 def _reader(log: Log) -> str:

@@ -17,7 +17,7 @@ from archivist.base.errors import ArchivistError
 from archivist.features.learn.known import Rules
 from archivist.features.learn.lessons import Lesson
 from archivist.features.learn.quotes import Quote
-from archivist.memory.kinds import WORKING_NOTES, kind_of
+from archivist.memory.kinds import WORKING_NOTES, FileKind, kind_of
 from archivist.memory.loading.result import Status
 from archivist.memory.parse import parse_document
 
@@ -55,6 +55,8 @@ class Remembered:
     def _rules(self) -> Rules[Passage]:
         items = (item for agent in sorted(self._agents) for item in context_in(self._subject, agent, "").items)
         outside = {item.source.real: item.source.document for item in items if item.is_loaded}
+        # What an agent noted for itself, unreviewed, is still worth giving to the team.
+        outside = {path: document for path, document in outside.items() if kind_of(path) is not FileKind.MEMORY}
         own = (document for path, document in outside.items() if document and not self._subject.memory.file(path))
         passages = (*self._subject.compared, *(passage for document in own for passage in passages_of(document)))
         lasting = (passage for passage in passages if kind_of(passage.path) not in WORKING_NOTES)

@@ -2,9 +2,11 @@
 
 import re
 
-from archivist.base.errors import RefusedError
+from archivist.base.errors import ArchivistError
 from archivist.memory.document import EntryKind
 from archivist.memory.imports import CODE_SPAN
+from archivist.review.draft import Kind
+from archivist.review.intake import parse_batch
 from archivist.review.wording import checked_text
 
 _LONGEST = 500
@@ -29,8 +31,16 @@ def as_entry(text: str) -> str:
         parts += [_ACTIVE.sub(r"`\g<0>`", line[position : code.start()]), code[0]]
         position = code.end()
     line = "".join(parts) + _ACTIVE.sub(r"`\g<0>`", line[position:])
-    try:
-        # A stray backtick can pair with one of ours, and leave the rest outside.
-        return "" if _ACTIVE.search(CODE_SPAN.sub(" ", line)) else checked_text(line, EntryKind.ITEM)
-    except RefusedError:
+    if _ACTIVE.search(CODE_SPAN.sub(" ", line)):  # A stray backtick has paired with one of ours.
         return ""
+    try:
+        line = checked_text(line, EntryKind.ITEM)
+        return line if _stays_one_addition(line) else ""
+    except ArchivistError:
+        return ""
+
+
+def _stays_one_addition(line: str) -> bool:
+    """The patch file mirrors it, and is read afresh once an agent adds to that."""
+    items = parse_batch(f"1. [ADD] Rules → {line}")
+    return len(items) == 1 and all(draft.kind is Kind.ADD and not draft.path for draft in items[0].readings)
