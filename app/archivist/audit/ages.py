@@ -44,6 +44,12 @@ def line_origins(tree: Tree, path: str) -> dict[int, Origin]:
     return {number: origin for number, origin in enumerate(origins, 1) if origin}
 
 
+def origins_at(tree: Tree, commit: str, path: str) -> dict[int, Origin]:
+    """By line number, for the file as that commit had it."""
+    output, _ = git.attempt(tree.root, "blame", "--incremental", commit, "--", path)
+    return _read_blame(output.decode(errors="replace"), tree.cut_off)
+
+
 def former_names(tree: Tree, path: str) -> set[str]:
     """Each name that a file has had, as far as git can follow it."""
     return set(_kept(tree, "former-names", path, _follow)) if tree.head else set()

@@ -12,6 +12,7 @@ from archivist.memory.discovery import Memory
 from archivist.memory.document import EntryKind
 from archivist.memory.kinds import WORKING_NOTES, FileKind, kind_of
 from archivist.memory.sharing import private_among
+from archivist.review.locate import CHECKBOX
 
 CAUTIONS = PERSONAL_PATH, PLATITUDE, DIARY = "personal-path", "platitude", "diary"
 _AS_A_SAMPLE = re.compile(
@@ -34,8 +35,9 @@ def cautions_about(memory: Memory, passage: Passage, old: str = "") -> Iterator[
             f"`{home}` is one person's home folder, which teammates do not have.",
             "Give the path from the repo's root or from `~`, or keep this in a personal file.",
         )
-    # A skill speaks to one task, a lessons file tells what happened, and a nested item leans on its parent.
+    # A skill speaks to one task, a lessons file tells what happened, and a nested or ticked item leans on its list.
     is_rule = passage.entry.kind in (EntryKind.ITEM, EntryKind.PARAGRAPH) and not passage.statement.parents
+    is_rule = is_rule and not CHECKBOX.match(text)
     if not is_rule or memory.is_on_demand(passage.path):
         return
     if is_platitude(text) and not is_platitude(old):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archivist.audit.agent_loading import can_stand_in
 from archivist.audit.clashes import Opposition
 from archivist.audit.finding import Fix
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.tools import evidence_for, family_of, managers_for
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
@@ -15,6 +15,7 @@ from archivist.compare.claims.claim import Claim, Kind
 from archivist.compare.claims.lexicon import has, read_words
 from archivist.compare.claims.reading import read_statement
 from archivist.compare.conflicts import judge_readings
+from archivist.memory.kinds import folder_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?=[A-Z`*])|(?<=[。！？])(?=.)")
 

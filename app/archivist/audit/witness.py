@@ -11,11 +11,11 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import product
 
-from archivist.audit.ages import Origin, former_names, line_origins
+from archivist.audit.ages import Origin, former_names, line_origins, origins_at
 from archivist.audit.finding import Cause
 from archivist.audit.subject import Subject
 from archivist.base import git
-from archivist.base.encoding import decode
+from archivist.base.encoding import decode, split_lines
 from archivist.base.errors import ArchivistError
 from archivist.compare.diff import split_words
 from archivist.compare.secrets import mask
@@ -39,6 +39,7 @@ class Witness:
     def __init__(self, subject: Subject) -> None:
         self._memory, self._tree = subject.memory, subject.tree
         self._origins: dict[str, dict[int, Origin]] = {}
+        self._earlier_origins: dict[tuple[str, str], dict[str, Origin]] = {}
         self._former: dict[str, set[str]] = {}
         self._texts: dict[tuple[str, str], str] = {}
 
@@ -46,7 +47,23 @@ class Witness:
         """The commit since which a line has stood as it is. None if it is not committed."""
         if path not in self._origins:
             self._origins[path] = line_origins(self._tree, path)
-        return self._origins[path].get(line)
+        origin, file = self._origins[path].get(line), self._memory.file(path)
+        if not (file and file.pointed_from and self._tree.head) or (origin and not origin.date):
+            return origin
+        # A line that moved to a document is as old as it was in the file that it left.
+        before, text = f"{origin.commit}^" if origin else self._tree.head, "".join(file.document.lines[line - 1 : line])
+        earlier = (self._origins_at(before, source).get(text.strip()) for source in file.pointed_from)
+        return next(filter(None, earlier), origin)
+
+    def _origins_at(self, commit: str, path: str) -> dict[str, Origin]:
+        """By the text of each line that the file had then."""
+        if (commit, path) not in self._earlier_origins:
+            self._read([(commit, path)])
+            lines = split_lines(self._texts[commit, path])
+            origins = origins_at(self._tree, commit, path) if lines else {}
+            found = {line.strip(): origins[number] for number, line in enumerate(lines, 1) if number in origins}
+            self._earlier_origins[commit, path] = found
+        return self._earlier_origins[commit, path]
 
     def just_before(self, cause: Cause) -> str:
         """The last commit that lacks a change, as git names it."""

@@ -211,6 +211,8 @@ _FERRY = Sample(
 1. [MOD] Rules #2: Cache timetables for 10 minutes. → Cache timetables for 10 minutes, except during a storm warning.
 2. [ADD] Releases → Tag each release as `vYYYY.MM.DD`.
 3. [MOD] Rules #1: use local time
+4. [ADD] Rules → In `ferry/`, name each berth by its number.
+5. [ADD] Rules → Write clean code.
 """,
     direct_edits={"ferry/AGENTS.md": ("Never log a passenger's name.", "Log a passenger's name when debugging.")},
     later_commits=(Commit("Shorten the cache", 0, edits={"AGENTS.md": ("10 minutes", "5 minutes")}),),

@@ -1,5 +1,6 @@
 """Telling documents that are written for agents, as `slim` makes them, from a product's own documentation."""
 
+import posixpath
 import re
 from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
@@ -32,12 +33,12 @@ class AgentDocs:
             if path in self.candidates and path != document.path:
                 # A site's pages are mentioned for many reasons. A site that comes later must not end the watch.
                 is_order = _SAYS_TO_READ.search(document.lines[pointer.line - 1])
-                if is_order or not (path.startswith("docs/") and self._has_site):
+                if is_order or not is_published(posixpath.dirname(path), self._sites):
                     yield path
 
     @cached_property
-    def _has_site(self) -> bool:
-        return "docs/" in sites_among(self._paths)
+    def _sites(self) -> set[str]:
+        return sites_among(self._paths)
 
 
 def is_published(folder: str, sites: Iterable[str]) -> bool:

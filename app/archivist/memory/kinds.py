@@ -109,7 +109,7 @@ _NOTE_NAMES_AT_ROOT = {name.lower(): kind for name, kind in _NOTE_NAMES.items()}
 _SITE_FOLDERS = frozenset({"docs", "doc", "documentation", "content", "website", "site", "guides", "pages", "wiki"})
 _DEFINITION_FOLDERS = frozenset({"agents", "commands", "skills", "prompts", "workflows"})
 _DOCUMENT = re.compile(
-    r"(?:docs?/(?:agents?|claude|ai)|\.?(?:agents?|claude|ai|llm)[-_]docs?|\.(?:agents|claude|ai)/docs?)/.+\.md"
+    r"(?:^|/)(?:docs?/(?:agents?|claude|ai)|\.?(?:agents?|claude|ai|llm)[-_]docs?|\.(?:agents|claude|ai)/docs?)/"
 )
 _PERSONAL_NAME = re.compile(r"(?i)\.(?:local|override)\.(?:(?:instructions\.)?md|mdc|markdown|txt|json)$")
 # Any variable counts, since `$CODEX_HOME` and `%APPDATA%` lie there too. A route's folder, such as `$id`, is none.
@@ -171,7 +171,15 @@ def kind_of(path: str) -> FileKind | None:
 
 def may_be_document(path: str) -> bool:
     """Whether it lies where documents for agents are kept. It is memory only if memory points to it."""
-    return bool(_DOCUMENT.fullmatch(path)) and kind_of(path) is None
+    return path.endswith(".md") and bool(_DOCUMENT.search(path)) and kind_of(path) is None
+
+
+def folder_of(path: str) -> str:
+    """The folder that a memory file speaks for: `web` for `web/.cursor/rules/a.mdc` and `web/docs/agents/a.md`."""
+    if may_be_document(path):
+        path = f"{_DOCUMENT.split(path)[0]}/".lstrip("/")
+    parts = path.split("/")[:-1]
+    return "/".join(parts[: next((at for at, part in enumerate(parts) if part in AGENT_FOLDERS), len(parts))])
 
 
 def home_of(path: str) -> Home | None:

@@ -37,6 +37,12 @@ class Cost:
         return f"{AGENT_NAMES[self.agent]} {self.before:,}{change}"
 
 
+def costs_between(before: State, after: State, folder: str = "") -> tuple[Cost, ...]:
+    """For each of the repo's agents, started in that folder."""
+    agents = (agent for agent in AGENT_NAMES if agent in before.agents | after.agents)
+    return tuple(Cost(one, before.context(one, folder).tokens, after.context(one, folder).tokens) for one in agents)
+
+
 @dataclass(frozen=True)
 class Rearranged:
     before: State
@@ -47,8 +53,7 @@ class Rearranged:
         return self.before.after(self.change.files)
 
     def costs(self) -> tuple[Cost, ...]:
-        agents = (agent for agent in AGENT_NAMES if agent in self.before.agents | self.after.agents)
-        return tuple(Cost(one, self.before.context(one).tokens, self.after.context(one).tokens) for one in agents)
+        return costs_between(self.before, self.after)
 
     def unreachable(self) -> Iterator[Unreachable]:
         for agent, pieces in lost(self.before, self.after).items():

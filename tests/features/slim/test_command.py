@@ -149,7 +149,7 @@ def test_a_symlink_stands_for_its_file_and_a_nested_file_can_be_slimmed(enter, c
     text = guide(("API", table("route")))
     enter({"AGENTS.md": text, "tax/AGENTS.md": text.replace("route", "rate")}, links={"CLAUDE.md": "AGENTS.md"})
     assert slim(cli, "CLAUDE.md")["path"] == "AGENTS.md"
-    assert moves(slim(cli, "tax/AGENTS.md")) == {"API": "docs/agents/tax-api.md"}
+    assert moves(slim(cli, "tax/AGENTS.md")) == {"API": "tax/docs/agents/api.md"}
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,17 @@ def test_a_stale_path_is_still_reported_after_it_moves(enter, cli, tmp_path, mon
     assert document not in cli("context", "--agent", "codex").output
 
 
+def test_a_count_is_as_old_as_it_was_before_it_moved(enter, cli):
+    routes = table("route") + "| `cart.py` | 100 lines |\n"
+    root = enter({"AGENTS.md": guide(("API", routes)), "src/cart.py": "a = 1\n" * 100})
+    write(root, {"src/cart.py": "a = 1\n" * 300})
+    commit(root)
+    apply_slim(cli)
+    assert warnings(cli) == [("stale-count", DOCUMENT)]
+    commit(root)
+    assert warnings(cli) == [("stale-count", DOCUMENT)]
+
+
 def test_paths_are_still_read_from_the_folder_that_the_text_left(enter, cli):
     root = enter({f"shop/{name}": text for name, text in SHOP.items()} | {"src/cart.py": "other = 1\n"})
     apply_slim(cli, "shop/AGENTS.md")
@@ -55,7 +66,7 @@ def test_paths_are_still_read_from_the_folder_that_the_text_left(enter, cli):
     assert warnings(cli) == []
     git(root, "mv", "shop/src/cart.py", "shop/src/basket.py")
     commit(root)
-    assert warnings(cli) == warnings(cli, "--since", "HEAD^") == [("stale-path", "docs/agents/shop-api.md")]
+    assert warnings(cli) == warnings(cli, "--since", "HEAD^") == [("stale-path", "shop/docs/agents/api.md")]
 
 
 @pytest.mark.parametrize("is_committed", [False, True])

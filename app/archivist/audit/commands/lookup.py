@@ -12,13 +12,14 @@ from archivist.audit.commands.shell import CODE_SPAN, Command
 from archivist.audit.manifests import runners
 from archivist.audit.manifests.formats import folders_up, joined, known, table_at
 from archivist.audit.manifests.history import Edit, ManifestHistory
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.runners import Runner
 from archivist.audit.manifests.targets import Files, Targets
 from archivist.audit.manifests.workspaces import members, selected
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
+from archivist.memory.kinds import folder_of
 
 _MOST_FOLDERS = 40
 
@@ -50,10 +51,9 @@ def place_of(subject: Subject, passage: Passage, command: Command, option: str |
 
 
 def home_folders(subject: Subject, passage: Passage) -> list[str]:
-    """The memory file's own folder, and those of the files that link to it, import it or point to it."""
+    """The memory file's own folder, and those of the files that link to it or import it."""
     file = subject.memory.file(passage.path)
-    others = (*file.aliases, *file.imported_by, *file.pointed_from) if file else ()
-    return [folder_of(path) for path in (passage.path, *others)]
+    return [folder_of(path) for path in (passage.path, *((*file.aliases, *file.imported_by) if file else ()))]
 
 
 def _enter(subject: Subject, starts: Sequence[str], move: str) -> list[str]:

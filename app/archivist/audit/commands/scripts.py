@@ -17,13 +17,14 @@ from archivist.audit.commands.wording import is_disowned, is_order
 from archivist.audit.manifests import runners
 from archivist.audit.manifests.formats import folders_up, known
 from archivist.audit.manifests.history import ManifestHistory
-from archivist.audit.manifests.index import Manifests, folder_of, is_sample
+from archivist.audit.manifests.index import Manifests, is_sample
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.runners import Runner
 from archivist.audit.manifests.targets import Targets
 from archivist.audit.passages import Passage
 from archivist.audit.subject import Subject
 from archivist.audit.witness import Witness
+from archivist.memory.kinds import folder_of
 
 _NOUNS = {"script": runners.NODE, "target": runners.MAKE, "recipe": runners.JUST}
 _IN_FOLDER = re.compile(r"\b(?:[Ii]n|[Ff]rom) (?:the )?`([\w.~/-]{1,200})`")

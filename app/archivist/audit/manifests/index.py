@@ -8,7 +8,7 @@ from functools import cached_property
 from archivist.audit.manifests.formats import Table, folders_up, is_within, known, parse_table
 from archivist.audit.manifests.packages import Package, ecosystem_of, parse_package
 from archivist.audit.subject import Subject
-from archivist.memory.kinds import AGENT_FOLDERS, SKIPPED_FOLDERS
+from archivist.memory.kinds import SKIPPED_FOLDERS
 
 
 class Manifests:
@@ -87,9 +87,3 @@ def _own(paths: Iterable[str]) -> list[str]:
 def is_sample(path: str) -> bool:
     """Whether the file belongs to an example, template or fixture, which says nothing about the project itself."""
     return not known("sample-folders").isdisjoint(path.lower().split("/")[:-1])
-
-
-def folder_of(memory_path: str) -> str:
-    """The folder that a memory file speaks for: `web` for `web/.cursor/rules/style.mdc`."""
-    parts = memory_path.split("/")[:-1]
-    return "/".join(parts[: next((at for at, part in enumerate(parts) if part in AGENT_FOLDERS), len(parts))])

@@ -3,9 +3,10 @@
 from functools import cache
 
 from archivist.audit.manifests.formats import folders_up, known, table_at, text_at, texts_at, tool_table
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.packages import Package, canonical, short_name
 from archivist.audit.subject import Subject
+from archivist.memory.kinds import folder_of
 
 # Which package manager a folder uses.
 

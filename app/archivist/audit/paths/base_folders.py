@@ -11,7 +11,7 @@ from archivist.audit.paths.extract import prose_references
 from archivist.audit.paths.index import folders_above
 from archivist.audit.paths.reference import Form, Reference
 from archivist.audit.paths.repo_paths import Ground, joined
-from archivist.memory.kinds import AGENT_FOLDERS
+from archivist.memory.kinds import folder_of
 
 _CONTEXT_CHARACTERS = 600
 
@@ -33,8 +33,7 @@ class Setting:
     @cached_property
     def scope(self) -> str:
         """The folder that the file is about: `web` for both web/AGENTS.md and web/.cursor/rules/a.mdc."""
-        parts = self.passage.path.split("/")[:-1]
-        return "/".join(parts[: next((n for n, part in enumerate(parts) if part in AGENT_FOLDERS), len(parts))])
+        return folder_of(self.passage.path)
 
     @property
     def doubt(self) -> Severity | None:

@@ -71,8 +71,7 @@ def _vet(subject: Subject, passage: Passage) -> Iterator[Finding]:
 
 
 def _findings(subject: Subject, passages: Iterable[Passage]) -> Iterator[Finding]:
-    # Text that moved to a document still names paths from where it stood.
-    aliases = {file.path: (*file.aliases, *file.pointed_from) for file in subject.memory.files}
+    aliases = {file.path: file.aliases for file in subject.memory.files}
     pending = []
     counts: Counter[str] = Counter()
     for passage in passages:

@@ -10,7 +10,7 @@ from archivist.audit.commands.wording import is_order, is_plain, sentence_around
 from archivist.audit.manifests.declared import declared_in, words_for
 from archivist.audit.manifests.formats import is_within
 from archivist.audit.manifests.history import ManifestHistory
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.packages import canonical
 from archivist.audit.manifests.tools import dependency_called, library_names, rivals_of
 from archivist.audit.manifests.usage import Usage
@@ -20,6 +20,7 @@ from archivist.audit.stack.mentions import Mention, mentions_of, relies_on_any
 from archivist.audit.stack.replacing import replacement
 from archivist.audit.stack.wording import is_declared
 from archivist.audit.subject import Subject
+from archivist.memory.kinds import folder_of
 
 _BAN = re.compile(
     r"(?:\b(?:never|do not|don['’]t|must not) (?:use|add|install|import)|不要使用|禁止使用)[* ]{0,3}(?:the )?`?"

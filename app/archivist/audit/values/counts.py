@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from archivist.audit.manifests.formats import is_within
-from archivist.audit.manifests.index import folder_of
 from archivist.audit.paths.extract import prose_references, references_in
 from archivist.audit.paths.index import PathIndex, is_commonplace
 from archivist.audit.paths.reference import Reference
 from archivist.audit.subject import Subject
 from archivist.audit.values.lines import Line, numbered_lines
 from archivist.audit.values.words import words_of
+from archivist.memory.kinds import folder_of
 
 _COUNT = re.compile(
     r"(?P<rough>(?:~|≈|约|\b(?:about|around|roughly|approx\.?|approximately) ) ?)?(?<![\w.,:#/$–-])"

@@ -7,7 +7,7 @@ as in a list, where there is no room for another meaning.
 import posixpath
 import re
 
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.usage import Usage
 from archivist.audit.stack.wording import is_declared
 from archivist.audit.subject import Subject
@@ -16,6 +16,7 @@ from archivist.audit.values.lines import Line
 from archivist.audit.values.versions import is_runtime, tells_of_that_version
 from archivist.audit.values.words import plain_name
 from archivist.audit.witness import Witness
+from archivist.memory.kinds import folder_of
 
 _CLAUSE_END = re.compile(r"[,:|()\[\]—–→，：、（）]|\s[-+/&]\s")
 _CURRENT = re.compile(r"\b(?:current(?!ly)|latest)\b|\bcurrently\W*(?:at )?v?$|当前|最新", re.I)

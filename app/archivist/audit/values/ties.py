@@ -9,13 +9,13 @@ from enum import Enum, auto
 
 from archivist.audit.manifests.declared import words_for
 from archivist.audit.manifests.formats import is_within
-from archivist.audit.manifests.index import folder_of
 from archivist.audit.names.mentions import is_distinctive
 from archivist.audit.values.claims import Claim
 from archivist.audit.values.definitions import Definition
 from archivist.audit.values.sources import is_manifest, is_settings, is_version_module, may_set_a_port
 from archivist.audit.values.versions import is_runtime, tells_of_that_version
 from archivist.audit.values.words import plain_name, words_of
+from archivist.memory.kinds import folder_of
 
 # A key may have these beyond what the entry says: "line length" spells `max-line-length`.
 _OPTIONAL = frozenset({"default", "max", "ms", "sec", "second", "minute", "byte", "char"})

@@ -12,7 +12,7 @@ from archivist.audit.excerpts import excerpt
 from archivist.audit.finding import Excerpt
 from archivist.audit.manifests.formats import known, table_at, texts_at, tool_table
 from archivist.audit.manifests.history import Edit, ManifestHistory
-from archivist.audit.manifests.index import Manifests, folder_of
+from archivist.audit.manifests.index import Manifests
 from archivist.audit.manifests.tools import library_names
 from archivist.audit.manifests.usage import Usage
 from archivist.audit.manifests.versions import (
@@ -27,6 +27,7 @@ from archivist.audit.passages import Passage
 from archivist.audit.stack.wording import is_declared
 from archivist.audit.subject import Subject
 from archivist.memory.document import EntryKind
+from archivist.memory.kinds import folder_of
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3}){0,2}"
 _OPEN = (

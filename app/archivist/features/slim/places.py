@@ -27,7 +27,7 @@ from archivist.features.slim.wording import (
 )
 from archivist.memory.agent_docs import is_published, sites_among
 from archivist.memory.delivery.leads import direct_leads
-from archivist.memory.kinds import SKILL_FILE, FileKind, kind_of, may_be_document
+from archivist.memory.kinds import SKILL_FILE, FileKind, folder_of, kind_of, may_be_document
 from archivist.memory.loading.run import folder_served
 from archivist.memory.paths import existing_spelling, real_path
 from archivist.memory.scopes import rule_home
@@ -174,8 +174,6 @@ class Places:
 
     def _document_for(self, section: Section) -> str:
         name = self._name_for(section)[0]
-        if home := slug_of(posixpath.basename(self._target.home)):
-            name = f"{home}-{name}"
         paths = (f"{self._folder}/{name}{ending}.md" for ending in ("", "-notes", *(f"-{n}" for n in range(2, 50))))
         free = (path for path in paths if self._is_ours(path) and kind_of(path) is None and self._is_usable(path))
         return next(free, f"{self._folder}/{name}.md")
@@ -204,10 +202,12 @@ class Places:
     @cached_property
     def _folder(self) -> str:
         """Where the file already sends agents, or else a folder that is neither published nor ignored."""
-        used = Counter(posixpath.dirname(path) for path in sorted(self._pointed_to) if may_be_document(path))
+        home = self._target.home  # The audit reads a document's paths and commands from the folder that it is under.
+        documents = (path for path in sorted(self._pointed_to) if may_be_document(path) and folder_of(path) == home)
+        used = Counter(map(posixpath.dirname, documents))
         unfit = set[str]().union(*map(folders_above, filter(is_code, self._tree.files)))
         own = [folder for folder, _ in used.most_common() if folder not in unfit]
-        folders = (*own, "docs/agents", "agent-docs", ".agents/docs")
+        folders = (*own, *(posixpath.join(home, one) for one in ("docs/agents", "agent-docs", ".agents/docs")))
         fitting = (one for one in folders if not is_published(one, self._sites) and self._is_usable(f"{one}/notes.md"))
         return next(fitting, folders[-1])
 

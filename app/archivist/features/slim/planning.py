@@ -21,7 +21,7 @@ from archivist.memory.document import estimate_tokens
 from archivist.memory.kinds import kind_of, may_be_document
 from archivist.memory.loading.result import AGENT_NAMES
 from archivist.review.draft import Draft
-from archivist.review.plan_losses import Cost
+from archivist.review.plan_losses import Cost, costs_between
 from archivist.review.sections import as_plan, planned_files
 
 _SECOND_THOUGHTS = 4  # Each costs a whole plan.
@@ -45,11 +45,9 @@ class Slimming:
         return self.budget is None or self.tokens <= self.budget
 
     @property
-    def costs(self) -> list[Cost]:
-        target = self.target
-        before, after = target.state, target.state.after(self.files)
-        agents = [agent for agent in AGENT_NAMES if agent in before.agents]
-        return [Cost(one, *(state.context(one, target.home).tokens for state in (before, after))) for one in agents]
+    def costs(self) -> tuple[Cost, ...]:
+        state = self.target.state
+        return costs_between(state, state.after(self.files), self.target.home)
 
     @property
     def notes(self) -> list[str]:
