@@ -103,6 +103,11 @@ def demo(page, folder):
         page.locator(".said-again").wait_for()
         yield "learn"
         yield _follow(page, "#learning .button", "inbox-learned")
+        page.goto(f"{url}/repos")
+        _follow(page, "tbody a:text-is('storefront')")
+        _follow(page, "a:text-is('AGENTS.md')")
+        page.locator(".mark.evidence").first.wait_for()
+        yield "file-evidence"
 
 
 def empty(page, folder):

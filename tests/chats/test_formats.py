@@ -181,6 +181,12 @@ def test_later_lines_of_a_gemini_log_revise_earlier_ones(tmp_path, shop, events,
     assert texts(events()) == expected
 
 
+def test_a_very_long_gemini_log_loses_nothing(tmp_path, shop, events):
+    write(tmp_path, "gemini", shop, [INTERRUPT, *map(str, range(6000)), {"$rewindTo": "one-5999"}])
+    found = events()
+    assert (texts(found), found[0].follows) == (list(map(str, range(5998))), INTERRUPTION)
+
+
 def test_an_older_gemini_log_is_one_document(tmp_path, shop, events):
     path = write(tmp_path, "gemini", shop, [])
     path.unlink()

@@ -2,13 +2,16 @@
 
 import os
 import re
+from collections import OrderedDict
 from collections.abc import Iterator
+from itertools import count
 
 from archivist.base import limits
 from archivist.base.json_types import Json
 from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice, Prompt
 from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, table, tables, text_at, texts
 
+_MOST_HELD = 5000  # Nobody rewinds so far.
 _ASIDES = ("<session_context", "<hook_context", "<state_snapshot", "System: ", "This is the Gemini CLI.", "?")
 _ATTACHED = r"\n?--- Content from referenced (?:files|context) ---|<hook_context>"
 
@@ -17,7 +20,8 @@ class GeminiParser(Parser):
     def __init__(self, chat: str, cwd: str = "", state: Json | None = None, *, with_calls: bool = False) -> None:
         super().__init__(chat, cwd, state, with_calls=with_calls)
         # By id. A string among the events says how the person stopped the agent.
-        self._messages: dict[str, list[Event | str]] = {}
+        self._messages = OrderedDict[str, list[Event | str]]()
+        self._unnamed = map("#{}".format, count())
 
     def feed(self, line: bytes) -> Iterator[Event]:
         """Takes one line, or the whole document of an older log."""
@@ -30,19 +34,18 @@ class GeminiParser(Parser):
             self._set(table(record.get("$set", record)))
         elif "$patch" not in record:  # It shortens tools' output, or drops what was compacted.
             self._add(record)
-        return iter(())
+        return self._release(len(self._messages) - _MOST_HELD)
 
     def finish(self) -> Iterator[Event]:
-        follows = ""
-        for events in () if self.state.get("is_subagent") else self._messages.values():
-            for event in events:
+        return self._release(len(self._messages))
+
+    def _release(self, many: int) -> Iterator[Event]:
+        for _ in range(many):
+            for event in self._messages.popitem(last=False)[1]:
                 if isinstance(event, str):
-                    follows = follows or event
-                elif isinstance(event, Prompt):
-                    yield event._replace(follows=follows)
-                    follows = ""
-                else:
-                    yield event
+                    self.state["follows"] = self.state["follows"] or event
+                elif not self.state.get("is_subagent"):
+                    yield self.placed(event) if isinstance(event, Prompt) else event
 
     def _set(self, fields: Json) -> None:
         if fields.get("kind") == "subagent":
@@ -56,7 +59,7 @@ class GeminiParser(Parser):
                 self._add(message)
 
     def _add(self, message: Json) -> None:
-        kind, name = message.get("type"), text_at(message, "id") or f"#{len(self._messages)}"
+        kind, name = message.get("type"), text_at(message, "id") or next(self._unnamed)
         at = seconds(message.get("timestamp"))
         if kind == "user" and isinstance(message.get("content"), str | list | dict):
             self.state["heard"] = True
@@ -76,7 +79,7 @@ class GeminiParser(Parser):
         if text.startswith("/"):
             yield Notice(ends(text, PROMPT_AT_EACH_END))
         elif text and not text.startswith(_ASIDES):
-            yield self.prompt(text, at, (name, at or self.chat))
+            yield self.words(text, at, (name, at or self.chat))
 
     def _call(self, call: Json, at: float) -> Iterator[Event | str]:
         tool, arguments = text_at(call, "name"), table(call.get("args"))

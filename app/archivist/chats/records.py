@@ -101,9 +101,16 @@ class Parser:
         return self.state | {"waiting": waiting} | queues
 
     def prompt(self, text: str, at: float, identity: object, *, mid_turn: bool = False) -> Prompt:
-        follows, self.state["follows"] = self.state["follows"], ""
+        return self.placed(self.words(text, at, identity)._replace(mid_turn=mid_turn))
+
+    def words(self, text: str, at: float, identity: object) -> Prompt:
         text = ends(text.strip(), PROMPT_AT_EACH_END)
-        return Prompt(text, at, self.state["cwd"], digest(identity, text), self.chat, follows, mid_turn)
+        return Prompt(text, at, self.state["cwd"], digest(identity, text), self.chat)
+
+    def placed(self, prompt: Prompt) -> Prompt:
+        """As the next thing that the person said, perhaps after stopping the agent."""
+        follows, self.state["follows"] = self.state["follows"], ""
+        return prompt._replace(follows=follows)
 
     def start(self, call: str, command: str, at: float, cwd: str) -> None:
         """Notes a shell command, whose result comes in a later record."""

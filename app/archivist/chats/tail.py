@@ -54,7 +54,8 @@ def _last_turn_from(path: str, start: int) -> Turn | None:
 
 def _agent_of(first_line: bytes) -> str:
     record = parse(first_line)
-    return CODEX if "payload" in record else GEMINI if "projectHash" in record else CLAUDE
+    is_geminis = "projectHash" in record or "startTime" in record or {"id", "content"} <= record.keys()
+    return CODEX if "payload" in record else GEMINI if is_geminis else CLAUDE
 
 
 def _begins_turn(event: Event) -> bool:

@@ -15,6 +15,9 @@ from archivist.audit.tree import Tree
 from archivist.audit.vetting import Vetting, unloaded_by
 from archivist.base.errors import ArchivistError, BadInputError, NotFoundError
 from archivist.base.memo import Memo
+from archivist.features.learn.jobs import Learning
+from archivist.features.learn.runs.evidence import Evidence
+from archivist.features.learn.runs.marks import marks_on
 from archivist.inbox import deciding
 from archivist.inbox.proposals import aimed_at_line
 from archivist.live.state import RepoState
@@ -70,6 +73,9 @@ def file_page(visit: Visiting, key: str, path: str, start: Annotated[int, Query(
                 marks[starts[max(bisect_right(starts, at) - 1, 0)]].append(
                     (result, (where, at) != (finding.path, finding.line))
                 )
+    evidence = defaultdict(list)
+    for one in _evidence(visit, key, document):
+        evidence[one.line].append(one)
     ages = _ages(visit.repo(key), document)
 
     def last_changed(entry: Entry) -> str:
@@ -86,9 +92,17 @@ def file_page(visit: Visiting, key: str, path: str, start: Annotated[int, Query(
         start=start,
         following=following,
         marks=marks,
+        evidence=evidence,
         has_fields=can_edit_front_matter(document),
         last_changed=last_changed,
     )
+
+
+def _evidence(visit: Visit, key: str, document: Document) -> list[Evidence]:
+    """From the chats that `learn` last read. A team server has none."""
+    learning: Learning | None = visit.request.app.state.learning
+    summaries, _ = learning.runs(visit.repo(key).root) if learning else ([], "")
+    return marks_on(visit.workspace.subject(key), document, summaries) if summaries else []
 
 
 def _ages(repo: RepoState, document: Document) -> dict[int, str]:

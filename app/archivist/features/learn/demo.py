@@ -17,6 +17,15 @@ class _Chat:
     agent: str
     days_ago: int
     prompts: tuple[str, ...]
+    commands: tuple[tuple[str, str], ...] = ()  # In a chat with Claude Code. Each with its error, if it failed.
+
+
+_COMMANDS = (
+    ("docker-compose up -d", "zsh: command not found: docker-compose"),
+    ("docker compose up -d", ""),
+    ("pnpm install", ""),
+    ("npm run lint", "sh: eslint: command not found"),
+)
 
 
 _CHATS = (
@@ -25,6 +34,7 @@ _CHATS = (
         "claude",
         19,
         ("Add a field for gift notes to the basket.", "Never log a customer's email address."),
+        _COMMANDS,
     ),
     _Chat(
         "storefront",
@@ -37,6 +47,7 @@ _CHATS = (
         "claude",
         6,
         ("Trace the lost orders.", "I told you before: never log a customer's email address."),
+        _COMMANDS,
     ),
     _Chat("storefront", "gemini", 4, ("Tidy the settings of the staging shop.", "Never commit `.env` files.")),
     _Chat("storefront", "codex", 2, ("Add the invoice page.", "Never log a customer's email address.")),
@@ -70,6 +81,12 @@ def _claude(chat: _Chat, name: str, cwd: str, start: datetime) -> Iterator[Json]
     for at, prompt in _timed(chat, start):
         message = {"role": "user", "content": prompt}
         yield {"type": "user", "message": message, "uuid": f"{name} {at}", "timestamp": at, "cwd": cwd}
+    for number, (command, error) in enumerate(chat.commands):
+        call, fields = f"{name} {number}", {"timestamp": timestamp(start + timedelta(hours=1)), "cwd": cwd}
+        use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": call, "content": error and f"Exit code 127\n{error}"}
+        yield {"type": "assistant", "message": {"content": [use]}, **fields}
+        yield {"type": "user", "message": {"content": [{**result, "is_error": bool(error)}]}, **fields}
 
 
 def _codex(chat: _Chat, name: str, cwd: str, start: datetime) -> Iterator[Json]:

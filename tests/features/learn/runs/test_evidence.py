@@ -32,6 +32,8 @@ def messages(tmp_path, summarise):
         ("- Do not use `rm -rf`.", "rm -f -r build", "echo 'rm -rf'", "rm -rf"),
         ("- Use `uv run pytest`, not `pytest`.", "CI=1 pytest -q", "uv run pytest", "pytest"),
         ("- Use pnpm, not npm.", "npm install", "npm view left-pad", "npm"),
+        ("- ONLY use uv, NEVER pip", "pip3 install x", "pip --version", "pip"),
+        ("- This project uses pnpm.", "npm ci", "pnpm install", "npm"),
         ("- Use `pnpm`.", "yarn add x", "npm install -g x", "yarn"),
         ("- Always use uv for dependencies.", "pip install x", "uv pip install x", "pip"),
         ("- Run `python3` instead of `python`.", "python a.py", "python3 a.py", "python"),

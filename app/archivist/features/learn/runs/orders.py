@@ -31,12 +31,13 @@ _ENDS_THERE = re.compile(
     rf"{_OTHERS}(?:directly|here|commands?|yourself|in this (?:repo\w*|project))?\s*(?:$|[,:()—–，（-]|because|as\b)"
 )
 _CONDITION = re.compile(
-    r"\b(?:if|when\w*|unless|until|without|except|only|while|during|before|after|for|inside|outside|on)\b"
+    r"\b(?:if|when\w*|unless|until|without|except|only(?! use)|while|during|before|after|for|inside|outside|on)\b"
     r"|^\W*in (?!this )|如果|除非|时",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(
-    r"\W*(?:(?:(?:always|only|we) )*use|package manager(?: is|:)|(?:请|一律|只|统一|必须)*使?用) ?"
+    r"\W*(?:(?:(?:always|only|we) )*use|this (?:project|repo\w*) uses|install (?:dependencies|packages) with"
+    r"|package manager(?: is|:)|(?:请|一律|只|统一|必须)*使?用) ?"
     rf"`({_MANAGERS})`(?: (?:only|exclusively|for everything|as the package manager"
     r"|(?:for|to \w+) (?:all )?(?:package\w*|dependenc\w+)[\w ]*))?\s*(?:$|[.,;(。，—–])",
     re.IGNORECASE,
@@ -54,6 +55,8 @@ class Order(NamedTuple):
         words, used_words = (f"{shape.head} {shape.names}".split() for shape in (self.shape, used))
         while "=" in used_words[0] and "=" not in words[0]:
             used_words.pop(0)
+        if words[0] == "pip":  # Unlike `python3` for `python`, nobody offers `pip3` as the way round a ban.
+            used_words[0] = used_words[0].removesuffix("3")
         if " " not in self.text and self.text in (*NODE_MANAGERS, *PYTHON_MANAGERS) and not _manages(used):
             return False
         return used_words[: len(words)] == words and _options(self.shape) <= _options(used)

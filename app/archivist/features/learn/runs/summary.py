@@ -70,7 +70,7 @@ def chats_in(summaries: Iterable[Json]) -> Iterator[list[Use]]:
     """The uses of each chat, less those that it copied from another."""
     seen: set[str] = set()
     for stored in summaries:
-        uses = [use for use in uses_in(stored) if use.key not in seen]
+        uses = list({use.key: use for use in uses_in(stored) if use.key not in seen}.values())
         seen.update(use.key for use in uses)
         yield uses
 
