@@ -1,27 +1,114 @@
 """Telling that two teachings are one rule in other words."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
-from archivist.compare.duplicates import judge_duplicate, key_terms
-from archivist.compare.gist import gist_of
+from archivist.compare.differences import roles_differ
+from archivist.compare.duplicates import judge_gists, key_terms
+from archivist.compare.gist import AFTER, BEFORE, Gist, gist_of, terms_in
 from archivist.compare.statement import Statement
+from archivist.compare.words import word_class, words
+
+_WEIGHED = 5  # Each rule is set against so many groups at most.
+_COMMON = 100  # Only the latest so many groups that have a word are found by it.
+_TELLING_TERMS = 3
+_REVERSALS = frozenset(term for word in ("disable", "ignore", "remove", "force") for term in words(word))
+_TURNS = frozenset({BEFORE, AFTER, "unless", "except", "without", "may", "at-most", "at-least", "skip"})
+
+# Ways of speaking that a written rule does without.
+_SPOKEN_BAN = re.compile(r"(?i)^(?:(?:stop|quit)(?= \w+ing\b)|no more|under no circumstances)|^(?:不要|别|別)再")
+_ASIDES = re.compile(
+    r"(?i),? unless (?:(?:i|you(?:'re| are)) )?(?:explicitly )?(?:tell|told|ask|asked|say)\b(?: \w+){0,3}\.?$"
+    r"|^(?:this|our) (?:repo|project|codebase) |(?<=main) branch\b"
+)
+_BARE_CONTRAST = re.compile(
+    r"(?i)(\b(?:uses?|with|in) [^\s,]{1,40}(?: [^\s,]{1,40})?)(?<! do)(?<! and) (?=(?:not|never|we use) )"
+)
+_ANY_TYPE = re.compile(
+    r"(?i)(?:(?<=use )|(?<=using )|(?<=用 )|(?<=用))(?:the )?any(?: type| ?类型| ?型別)?(?! [a-z]{3}|\w)(?: 了)?",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Stance:
+    statement: Statement
+    gist: Gist
+    asks: frozenset[str]
+    bans: frozenset[str]
+    turns: frozenset[str]
 
 
 def same_rule(one: str, other: str) -> bool:
-    """Never true of opposites."""
-    return judge_duplicate(Statement(one), Statement(other)) is not None
+    """Never true of opposites. One may add what to use instead, or a word of detail."""
+    a, b = _stance(one), _stance(other)
+    if judge_gists(a.statement, b.statement, a.gist, b.gist) is not None:
+        return True
+    sides = [(first, second) for first, second in ((a.asks, b.asks), (a.bans, b.bans)) if first and second]
+    return (
+        bool(sides)
+        and all(_agree(first, second, a.gist.named_terms | b.gist.named_terms) for first, second in sides)
+        and a.turns == b.turns
+        and not _acts_differ(a, b)
+        and not ((a.asks - a.bans) & (b.bans - b.asks) or (a.bans - a.asks) & (b.asks - b.bans))
+        and not roles_differ(a.gist.rules, b.gist.rules)
+    )
 
 
 def group_alike(rules: Sequence[str]) -> list[list[int]]:
     """The indexes of the rules, in groups that each say one thing. Every index is in one group, in order."""
     groups: list[list[int]] = []
-    having: dict[frozenset[str], list[list[int]]] = defaultdict(list)
+    having: dict[str, list[int]] = defaultdict(list)
+    placed: dict[str, int] = {}
     for index, rule in enumerate(rules):
-        near = having[key_terms(gist_of(rule, False))]
-        group = next((group for group in near if same_rule(rules[group[0]], rule)), None)
-        if group is None:
-            groups.append(group := [])
-            near.append(group)
-        group.append(index)
+        if rule not in placed:
+            terms = sorted(_stance(rule).gist.terms)
+            shared = Counter(number for term in terms for number in having[term][-_COMMON:])
+            near = (number for number, _ in shared.most_common(_WEIGHED))
+            placed[rule] = next((number for number in near if _fits(rule, groups[number], rules)), len(groups))
+            if placed[rule] == len(groups):
+                groups.append([])
+                for term in terms:
+                    having[term].append(placed[rule])
+        groups[placed[rule]].append(index)
     return groups
+
+
+def _fits(rule: str, group: list[int], rules: Sequence[str]) -> bool:
+    """ "No npm" is like both "pnpm, not npm" and "yarn, not npm", and must not bring those two together."""
+    asks = _stance(rule).asks
+    rivals = (rules[index] for index in group[:_COMMON] if asks and _stance(rules[index]).asks)
+    return same_rule(rules[group[0]], rule) and same_rule(next(rivals, rule), rule)
+
+
+def _acts_differ(a: _Stance, b: _Stance) -> bool:
+    """To write tests is not to run them."""
+    first, second = (
+        {"add" if act in word_class("making") else act for act in side.gist.terms & word_class("acts")}
+        for side in (a, b)
+    )
+    return bool(first and second and first.isdisjoint(second))
+
+
+def _agree(first: frozenset[str], second: frozenset[str], names: frozenset[str]) -> bool:
+    fewer, more = sorted((first, second), key=len)
+    extra = more - fewer
+    is_detail = (
+        len(extra) == 1
+        and len(fewer) >= _TELLING_TERMS
+        and extra.isdisjoint(names | word_class("scopes") | word_class("commands") | _REVERSALS)
+    )
+    return fewer == more or (fewer < more and is_detail)
+
+
+@lru_cache(maxsize=20_000)
+def _stance(rule: str) -> _Stance:
+    text = _ASIDES.sub("", _SPOKEN_BAN.sub("never", rule))
+    text = _ANY_TYPE.sub("`any`", _BARE_CONTRAST.sub(r"\1, ", text))
+    gist = gist_of(text)
+    asks, bans = (terms_in(part for part in gist.rules if part.negated is sign) for sign in (False, True))
+    turns = _TURNS.intersection(word for clause in gist.rules for word in clause.words)
+    return _Stance(Statement(text), gist, asks & key_terms(gist), bans & key_terms(gist), turns)

@@ -1,17 +1,17 @@
-"""From one prompt to its teachings."""
+"""From one prompt to its teachings: the clauses that tell the agent what to do, and make sense without the chat."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_LONGEST_PROMPT = 2000
-_FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_AGAIN = re.compile(r"(?i)[, ]{0,3}\bI(?:'ve| have| already)? told you(?: twice| before)?[,:]?|我说过了?[，：]?")
-_OPENING = re.compile(r"(?i)(?:(?:no|please|remember(?: that)?|from now on)\b[,: ]*|以后|记住[，：]?)*")
-_STANDING = re.compile(r"(?i)^(?:we )?(?:always|never(?! mind))\b|\bfrom now on\b|\bin this repo\b|以后|一律")
-_ORDER = re.compile(r"(?i)(?:don'?t|do not|use|prefer|avoid)\b|不要")
-_OF_THE_TASK = re.compile(r"(?i)\b(?:it|that|yet|now|here)\b|[?？]|这|先")
-_REBUKE = re.compile(r"(?i)(?:no,|wrong\b|don'?t do that\b|不对)")
+from archivist.chats.teachings.clauses import Clause, clauses_of, folded, form_of
+from archivist.chats.teachings.language import Language, Marker, is_chinese, language_of
+from archivist.chats.teachings.strength import Strength, strength_of
+from archivist.chats.teachings.typed import typed_sentences
+
+_LONGEST_RULE = 240
+_LONGEST_REMARK = 260  # In bytes, which weighs Chinese fairly. A longer prompt sets out a task.
+_GENERAL = frozenset({Marker.REPEAT, Marker.LASTING})
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,25 +22,123 @@ class Teaching:
     is_repeat: bool  # The person says that they have said it before.
 
 
+@dataclass(frozen=True, slots=True)
+class _Sentence:
+    text: str
+    language: Language
+    clauses: Sequence[Clause]
+
+    @property
+    def markers(self) -> set[Marker]:
+        return {marker for clause in self.clauses for marker in clause.markers}
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only markers, as "I told you twice." is, which then bear on its neighbour."""
+        return not any(clause.text for clause in self.clauses)
+
+
 def teachings_in(prompt: str) -> list[Teaching]:
-    found = []
-    for sentence in _sentences(prompt):
-        said, repeats = _AGAIN.subn("", sentence)
-        rule = _OPENING.sub("", said.strip(), count=1).rstrip(" .!。！")
-        is_standing = bool(repeats or _STANDING.search(said))
-        if rule and (is_standing or _ORDER.match(rule)) and not _OF_THE_TASK.search(rule):
-            stop = "." if rule.isascii() else "。"
-            found.append(Teaching(sentence, rule[0].upper() + rule[1:] + stop, is_standing, bool(repeats)))
-    return found
+    return list({teaching.rule: teaching for teaching in _teachings(_read(prompt))}.values())
 
 
 def is_correction(prompt: str) -> bool:
     """Whether the person corrects how the agent works or lays down a rule, even one that needs the chat."""
-    if any(_REBUKE.match(sentence) or _AGAIN.search(sentence) for sentence in _sentences(prompt)):
+    sentences = _read(prompt)
+    return any(map(_is_rebuke, sentences)) or any(teaching.is_standing for teaching in _teachings(sentences))
+
+
+def _read(prompt: str) -> list[_Sentence]:
+    languages = [(text, language_of(text)) for text in typed_sentences(prompt)]
+    return [_Sentence(text, language, clauses_of(text, language)) for text, language in languages]
+
+
+def _is_rebuke(sentence: _Sentence) -> bool:
+    if any(sentence.language.rebuke.search(clause.folded) for clause in sentence.clauses):
         return True
-    return any(teaching.is_standing for teaching in teachings_in(prompt))
+    return not _GENERAL.isdisjoint(sentence.markers) and not _is_question(sentence)
 
 
-def _sentences(prompt: str) -> list[str]:
-    typed = _FENCE.sub("\n", prompt)
-    return [] if len(typed) > _LONGEST_PROMPT else [part.strip() for part in _SENTENCE_END.split(typed)]
+def _is_question(sentence: _Sentence) -> bool:
+    """Not so "how many times must I tell you to…?" or "can you please always…?"."""
+    if not sentence.text.endswith(("?", "？")):
+        return False
+    first = next((clause for clause in sentence.clauses if clause.text), None)
+    asks = any(sentence.language.question.search(clause.folded) for clause in sentence.clauses)
+    return first is not None and (asks or sentence.markers.isdisjoint({*_GENERAL, Marker.REQUEST}))
+
+
+def _teachings(sentences: Sequence[_Sentence]) -> Iterator[Teaching]:
+    is_remark = sum(len(sentence.text.encode(errors="replace")) for sentence in sentences) <= _LONGEST_REMARK
+    for index, sentence in enumerate(sentences):
+        if _is_question(sentence):
+            continue
+        near = [one for one in sentences[max(index - 1, 0) : index + 2] if one is sentence or one.is_bare]
+        beside = {marker for one in near if one is not sentence for marker in one.markers}
+        if index and _is_rebuke(sentences[index - 1]):
+            beside.add(Marker.OBJECTION)
+        quote = " ".join(one.text for one in near)
+        for rule, markers, strength in _rules(sentence, beside, is_remark):
+            yield Teaching(quote, rule, strength is Strength.STANDING, Marker.REPEAT in markers)
+
+
+def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterator[tuple[str, set[Marker], Strength]]:
+    clauses, language = sentence.clauses, sentence.language
+    done = 0
+    for at, clause in enumerate(clauses):
+        if at < done or clause.form is None or language.question.search(clause.folded):
+            continue
+        start, end = _extent(clauses, at, done, language)
+        rule = clauses[start].text + "".join(later.lead + later.text for later in clauses[start + 1 : end])
+        if len(rule) > _LONGEST_RULE or any(_needs_the_chat(part, language) for part in clauses[start : at + 1]):
+            continue
+        plain = folded(rule)
+        if language.passing.search(plain) or _is_for_now(clauses, language):
+            continue
+        markers = beside.union(*(part.markers for part in _with_bare_neighbours(clauses, start, end)))
+        if any(language.rebuke.search(part.folded) for part in clauses[:start]):
+            markers.add(Marker.OBJECTION)
+        leads = Marker.OBJECTION in markers or not any(part.form for part in clauses[done:start])
+        form = min(clause.form, form_of(plain, language) or clause.form)
+        if strength := strength_of(rule, form, markers, language, is_the_point=is_remark and leads):
+            yield _as_a_line(rule, language), markers, strength
+            done = end
+
+
+def _extent(clauses: Sequence[Clause], at: int, earliest: int, language: Language) -> tuple[int, int]:
+    """The clauses that make one rule with this one: its conditions, and what goes on from it."""
+    start, end = at, at + 1
+    while start > earliest and language.condition.match(clauses[start - 1].folded):
+        start -= 1
+    while end < len(clauses) and language.sequel.match(clauses[end].folded):
+        if language.pointing.search(clauses[end].folded) or language.question.search(clauses[end].folded):
+            break
+        end += 1
+    return start, end
+
+
+def _with_bare_neighbours(clauses: Sequence[Clause], start: int, end: int) -> Sequence[Clause]:
+    while start and not clauses[start - 1].text:
+        start -= 1
+    while end < len(clauses) and not clauses[end].text:
+        end += 1
+    return clauses[start:end]
+
+
+def _needs_the_chat(clause: Clause, language: Language) -> bool:
+    return bool(language.pointing.search(clause.folded))
+
+
+def _is_for_now(clauses: Sequence[Clause], language: Language) -> bool:
+    """A clause such as "for now" or "just this once" limits its whole sentence."""
+    return any(clause.form is None and language.passing.search(clause.folded) for clause in clauses)
+
+
+def _as_a_line(rule: str, language: Language) -> str:
+    rule = re.sub(r"(?i)^not to ", "Don't ", rule)
+    rule = re.sub(r"(?i)^(?:you (?=always|never)|(?:remember|make sure|be sure|don't forget) to )", "", rule)
+    if is_chinese(rule):
+        return f"{rule}。"
+    first = rule.split()[0]
+    is_word = first.replace("'", "").isalpha() and first.islower() and not language.tool.match(first)
+    return f"{rule[0].upper() if is_word else rule[0]}{rule[1:]}."

@@ -1,0 +1,75 @@
+"""How likely an order is to be meant for good.
+
+The surer its form, the less its topic has to prove. "From now on" needs nothing more, while a plain ban must be about
+how software is made, and then still has to come up in several chats.
+"""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from archivist.chats.teachings.clauses import folded
+from archivist.chats.teachings.language import Form, Language, Marker, fold
+from archivist.chats.teachings.typed import HIDDEN
+
+
+class Strength(Enum):
+    STANDING = auto()
+    IF_RECURRING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Topic:
+    has_habit: bool
+    has_tool: bool  # Or a habit.
+    is_work: bool  # Or a tool.
+    has_subject: bool  # Work, or something quoted.
+    is_product: bool
+    is_contrast: bool
+    is_particular: bool
+
+
+def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language, is_the_point: bool) -> Strength | None:
+    """None if it is no teaching. A rule `is_the_point` of its prompt unless it is a detail of some task."""
+    topic = _topic(rule, language)
+    if _is_said_to_last(form, markers, topic, is_the_point):
+        return Strength.STANDING
+    if topic.is_product or form >= Form.ERRAND or form is Form.ABSOLUTE:
+        return None
+    if is_the_point and not topic.is_particular and _is_general(form, markers, topic):
+        return Strength.STANDING
+    if form is Form.CHOICE and not topic.is_contrast:
+        return Strength.IF_RECURRING if topic.has_tool and not topic.is_particular else None
+    return Strength.IF_RECURRING if topic.has_subject or form in (Form.CHOICE, Form.CUSTOM, Form.WEARY) else None
+
+
+def _is_said_to_last(form: Form, markers: Set[Marker], topic: _Topic, is_the_point: bool) -> bool:
+    if Marker.LASTING in markers:
+        return topic.is_work or not (topic.is_product or form is Form.STATEMENT)
+    if form is Form.ABSOLUTE:
+        return topic.is_work or (is_the_point and not topic.is_product)
+    if topic.is_product and not (topic.is_work and form <= Form.BAN):
+        return False
+    is_stressed = Marker.REPEAT in markers or Marker.LOCAL in markers
+    if form >= Form.ERRAND:
+        is_about_work = topic.has_tool or (topic.is_work and is_the_point)
+        return is_stressed and form is not Form.ERRAND and is_about_work and not topic.is_particular
+    return (is_stressed or Marker.PLACE in markers) and (topic.has_subject or (is_the_point and form < Form.BAN))
+
+
+def _is_general(form: Form, markers: Set[Marker], topic: _Topic) -> bool:
+    """Whether it is plainly a rule, though nothing says that it is to last."""
+    if form is Form.CHOICE:
+        return topic.has_tool and (topic.is_contrast or Marker.OBJECTION in markers)
+    if form is Form.BAN:
+        return topic.has_habit
+    return form <= Form.WEARY and (topic.is_work or (form is Form.CUSTOM and topic.is_contrast))
+
+
+def _topic(rule: str, language: Language) -> _Topic:
+    plain, with_code = folded(rule), fold(rule).replace("`", "")
+    has_habit = bool(language.habit.search(with_code))
+    has_tool = has_habit or bool(language.tool.search(with_code))
+    is_work = has_tool or bool(language.work.search(plain))
+    found = (bool(pattern.search(plain)) for pattern in (language.product, language.contrast, language.particular))
+    return _Topic(has_habit, has_tool, is_work, is_work or HIDDEN in plain, *found)
