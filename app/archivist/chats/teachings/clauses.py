@@ -1,8 +1,8 @@
 """A sentence as clauses, each less its fillers and with what its markers said."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from archivist.chats.teachings.language import Form, Language, Marker, fold
 from archivist.chats.teachings.typed import hide_quoted
@@ -12,8 +12,7 @@ _STRESS = re.compile(r"(?i)\b(never)(?:,? ever\b,?)+")
 _MOST_MARKERS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     lead: str  # The pause before it.
     text: str  # The person's own words.
     folded: str
@@ -29,7 +28,7 @@ def clauses_of(sentence: str, language: Language) -> list[Clause]:
     sentence = _WORD.sub(lambda word: _misspellings().get(word[0].lower(), word[0]), " ".join(sentence.split()))
     sentence = _STRESS.sub(r"\1", sentence)
     clauses, start, lead = [], 0, ""
-    for pause in language.pause.finditer(folded(sentence)):
+    for pause in language.pause.compiled.finditer(folded(sentence)):
         clauses.append(_clause(lead, sentence[start : pause.start()], language))
         start, lead = pause.end(), pause[0]
     return [*clauses, _clause(lead, sentence[start:], language)]

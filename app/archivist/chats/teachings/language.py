@@ -2,15 +2,11 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from archivist.compare.words import simplified_characters
-
-_HAN = re.compile("[\u3400-\u9fff]")
 _REFERENCE = re.compile(r"<([a-z_]+)>")
 
 
@@ -42,35 +38,53 @@ class Form(IntEnum):
     STATEMENT = auto()  # "The tests are in spec/."
 
 
-@dataclass(frozen=True, slots=True)
-class Language:
+class Pattern:
+    """Compiled when first used: that takes longer than reading a prompt, and most prompts need few."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.ASCII)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self.compiled.search(text)
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self.compiled.match(text)
+
+
+class Language(NamedTuple):
     """Each pattern is for text that `fold` has been over."""
 
-    pause: re.Pattern[str]  # Between clauses.
-    markers: tuple[tuple[Marker, re.Pattern[str]], ...]
-    forms: tuple[tuple[Form, re.Pattern[str]], ...]  # The first to match a clause is its form.
-    rebuke: re.Pattern[str]  # A clause that finds fault with how the agent works.
-    question: re.Pattern[str]
-    condition: re.Pattern[str]  # A clause that sets the scene for the next.
-    sequel: re.Pattern[str]  # A clause that goes on with the rule before it.
-    contrast: re.Pattern[str]  # Names what is not wanted.
-    passing: re.Pattern[str]  # Holds for this turn only.
-    pointing: re.Pattern[str]  # Makes no sense without the chat.
-    particular: re.Pattern[str]  # Names one file, or one job to do.
-    tool: re.Pattern[str]
-    habit: re.Pattern[str]  # Ways of writing code that teams take sides on.
-    work: re.Pattern[str]  # Words for how software is made.
-    product: re.Pattern[str]  # Words for what it does and how it looks.
+    pause: Pattern  # Between clauses.
+    markers: tuple[tuple[Marker, Pattern], ...]
+    forms: tuple[tuple[Form, Pattern], ...]  # The first to match a clause is its form.
+    rebuke: Pattern  # A clause that finds fault with how the agent works.
+    question: Pattern
+    condition: Pattern  # A clause that sets the scene for the next.
+    sequel: Pattern  # A clause that goes on with the rule before it.
+    contrast: Pattern  # Names what is not wanted.
+    passing: Pattern  # Holds for this turn only.
+    pointing: Pattern  # Makes no sense without the chat.
+    particular: Pattern  # Names one file, or one job to do.
+    tool: Pattern
+    habit: Pattern  # Ways of writing code that teams take sides on.
+    work: Pattern  # Words for how software is made.
+    product: Pattern  # Words for what it does and how it looks.
 
 
 def is_chinese(text: str) -> bool:
-    return _HAN.search(text) is not None
+    return not text.isascii() and any("\u3400" <= letter <= "\u9fff" for letter in text)
 
 
 def fold(text: str) -> str:
     """Lower case and simplified, at the same length, so that a match can be cut out of the person's own words."""
     if text.isascii():
         return text.lower()
+    from archivist.compare.words import simplified_characters  # Late, since a hook runs this on every prompt.
+
     return "".join(letter.lower()[0] for letter in text).replace("’", "'").translate(simplified_characters())
 
 
@@ -91,8 +105,8 @@ def _language(name: str) -> Language:
         """`<name>` stands for any one of the words of that name."""
         return _REFERENCE.sub(any_of, pattern)
 
-    def compiled(table: str) -> dict[str, re.Pattern[str]]:
-        return {key: re.compile(expand("|".join(choices)), re.ASCII) for key, choices in grammar[table].items()}
+    def compiled(table: str) -> dict[str, Pattern]:
+        return {key: Pattern(expand("|".join(choices))) for key, choices in grammar[table].items()}
 
     return Language(
         markers=tuple((Marker[key.upper()], pattern) for key, pattern in compiled("markers").items()),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from archivist.chats.teachings.clauses import Clause, clauses_of, folded, form_of
 from archivist.chats.teachings.language import Language, Marker, is_chinese, language_of
@@ -14,16 +14,14 @@ _LONGEST_REMARK = 260  # In bytes, which weighs Chinese fairly. A longer prompt 
 _GENERAL = frozenset({Marker.REPEAT, Marker.LASTING})
 
 
-@dataclass(frozen=True, slots=True)
-class Teaching:
+class Teaching(NamedTuple):
     quote: str  # As typed, so it may hold a secret.
     rule: str  # One line for a memory file.
     is_standing: bool  # Said to hold beyond this task. Otherwise it counts only if said in several chats.
     is_repeat: bool  # The person says that they have said it before.
 
 
-@dataclass(frozen=True, slots=True)
-class _Sentence:
+class _Sentence(NamedTuple):
     text: str
     language: Language
     clauses: Sequence[Clause]

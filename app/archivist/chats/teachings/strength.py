@@ -5,8 +5,8 @@ how software is made, and then still has to come up in several chats.
 """
 
 from collections.abc import Set
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from archivist.chats.teachings.clauses import folded
 from archivist.chats.teachings.language import Form, Language, Marker, fold
@@ -18,8 +18,7 @@ class Strength(Enum):
     IF_RECURRING = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class _Topic:
+class _Topic(NamedTuple):
     has_habit: bool
     has_tool: bool  # Or a habit.
     is_work: bool  # Or a tool.

@@ -21,7 +21,8 @@ _NOT_PROSE = re.compile(
 # What only a document, a letter or a model's prompt has: all from such a line on is pasted.
 _DOCUMENT = re.compile(
     r"\s*(?:#{1,6} \S|[-=_─━]{3,}\s*$|(?:[-*] |\d+\. )?\*\*[^*]{1,60}(?:\*\*\s?[:：—–-]|[:：]\*\*|\*\*\s*$)"
-    r"|[-*] \[[ x]\]|【|.{0,200}您|[✅❌⚠📋🎯🔧🚀]|(?:From|Subject|To|Sent|Role|Task|Goal|Context|Objective|Requirements|Constraints):"
+    r"|[-*] \[[ x]\]|【|.{0,200}您|[✅❌⚠📋🎯🔧🚀]"
+    r"|(?:From|Subject|To|Sent|Role|Task|Goal|Context|Objective|Requirements|Constraints):"
     r"|(?:Dear|Hi|Hello|Hey) (?!Claude|Codex|Gemini)\w+,\s*$|On .{5,80} wrote:|Traceback \(|diff --git"
     r"|You are (?:an?|the) |Your (?:task|job|role) is|Act as |你是一[个名位個]|Implement the (?:following )?plan"
     r"|This session is being continued)"
