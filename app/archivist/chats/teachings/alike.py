@@ -1,10 +1,11 @@
 """Telling that two teachings are one rule in other words."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
 
 from archivist.compare.differences import roles_differ
 from archivist.compare.duplicates import judge_gists, key_terms
@@ -66,8 +67,7 @@ def group_alike(rules: Sequence[str]) -> list[list[int]]:
     for index, rule in enumerate(rules):
         if rule not in placed:
             terms = sorted(_stance(rule).gist.terms)
-            shared = Counter(number for term in terms for number in having[term][-_COMMON:])
-            near = (number for number, _ in shared.most_common(_WEIGHED))
+            near = _nearest([having[term] for term in terms])
             placed[rule] = next((number for number in near if _fits(rule, groups[number], rules)), len(groups))
             if placed[rule] == len(groups):
                 groups.append([])
@@ -75,6 +75,15 @@ def group_alike(rules: Sequence[str]) -> list[list[int]]:
                     having[term].append(placed[rule])
         groups[placed[rule]].append(index)
     return groups
+
+
+def _nearest(lists: list[list[int]]) -> list[int]:
+    """The groups that have most of a rule's words, given those that have each. A rare word counts for more."""
+    scores: dict[int, float] = defaultdict(float)
+    for numbers in lists:
+        for number in numbers[-_COMMON:]:
+            scores[number] += 1 / len(numbers)
+    return nlargest(_WEIGHED, scores, key=scores.__getitem__)
 
 
 def _fits(rule: str, group: list[int], rules: Sequence[str]) -> bool:
