@@ -29,7 +29,7 @@ def turned_round(ban: Clause) -> Iterator[Clause]:
     # "Never export private names" does not ask for the public ones.
     verb = word_class("commands").intersection(ban.words[:1]) - word_class("light_verbs")
     for term in sorted(verb if verb and "must" not in ban.words else ban.terms - ban.named_terms):
-        for opposite in _opposites_of(term):
+        for opposite in opposites_of(term):
             said = tuple(opposite if word == term else word for word in ban.words)
             yield replace(ban, words=said, terms=ban.terms - {term} | {opposite}, negated=False)
     if stem("leave") in ban.words[:2] or ban.terms.isdisjoint(word_class("commands")):
@@ -38,7 +38,7 @@ def turned_round(ban: Clause) -> Iterator[Clause]:
         yield replace(ban, words=(delete, *ban.words), terms=ban.terms | {delete}, negated=False)
 
 
-def _opposites_of(term: str) -> list[str]:
+def opposites_of(term: str) -> list[str]:
     unprefixed = [term.removeprefix(prefix) for prefix in ("un", "non") if term.startswith(prefix)]
     return _opposites().get(term, []) + unprefixed
 

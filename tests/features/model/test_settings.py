@@ -55,7 +55,7 @@ def test_damaged_settings_are_named_and_can_be_replaced(cli, repo, ask, home):
 
 def test_a_state_folder_that_cannot_be_written_is_named(cli, home):
     write(home, {"archivist/model": "A file"})
-    assert "Nothing can be saved" in cli("model", "off", status=1).stderr
+    assert "cannot be saved" in cli("model", "off", status=1).stderr
 
 
 def test_nothing_is_sent_before_a_person_agrees(cli, repo, monkeypatch):

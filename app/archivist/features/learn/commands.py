@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -35,21 +36,27 @@ _SHOWN_REPEATS = 10
 @click.option(
     "--limit", type=click.IntRange(0, 100), default=HANDFUL, show_default=True, help="The most proposals to add."
 )
+@click.option("--ask-model", is_flag=True, help="Have your own model word the lessons. See `archivist model`.")
 @click.option("--report", is_flag=True, help="Print JSON with the proposals, what was said again, and what was read.")
 @click.option("--forget", is_flag=True, help="Remove what was read from this repo's chats, and read nothing.")
 @repo_option
 @json_option
-def learn(*, since: str | None, limit: int, report: bool, forget: bool, as_json: bool) -> None:
+def learn(*, since: str | None, limit: int, ask_model: bool, report: bool, forget: bool, as_json: bool) -> None:
     """Propose what you have told Claude Code, Codex and Gemini CLI in your chats about this repo.
 
     It reads their logs on this machine, and adds the best few rules that neither memory nor an earlier proposal holds.
     The quotes that it shows as evidence stay on this machine, and the batch is not sent to a team's server.
+    Only --ask-model sends one sentence for each lesson, to the model that you chose.
     """
     root = current_repo()
     if forget:
         _forget(root, as_json or report)
         return
     request = Request(None if since is None else _moment(root, since), limit)
+    if ask_model:
+        from archivist.features.learn.rewording import by_model  # Late, since it loads httpx.
+
+        request = replace(request, reword=by_model(root))
     with _progress_line() as progress:
         learned = actions.learn(root, own_sources(), request, progress)
     with open_ledger(root) as ledger:

@@ -11,9 +11,11 @@ from archivist.review.draft import digest
 
 class Topic(StrEnum):
     PAIRS = "pairs"
+    LESSONS = "lessons"
 
 
-_SENT = {Topic.PAIRS: "Pairs of related entries from memory files, each with its file's name and its headings."}
+_PAIRS = "Pairs of related entries from memory files, each with its file's name and its headings."
+_LESSONS = "For each lesson that `learn` is about to propose, its rule and one sentence of yours from a chat."
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Terms:
 
 def terms_for(model: Model, topic: Topic) -> Terms:
     private = "are sent too" if model.choice.with_private else "are left out"
-    what = f"{_SENT[topic]} Secrets that Archivist recognises are masked. Personal and git-ignored files {private}."
-    return Terms(topic, what, model.destination)
+    what = _LESSONS if topic is Topic.LESSONS else f"{_PAIRS} Personal and git-ignored files {private}."
+    return Terms(topic, f"{what} Secrets that Archivist recognises are masked.", model.destination)
 
 
 def is_agreed(home: Path, terms: Terms) -> bool:

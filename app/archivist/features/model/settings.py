@@ -1,20 +1,18 @@
 """Which model the person chose, and what they agreed to send it. It is kept in their state folder, not in any repo."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from filelock import FileLock
 from pydantic import BaseModel, Field, model_validator
 
-from archivist.base.errors import BadInputError, UnreadableError, WriteError, remedy_for
+from archivist.base.errors import BadInputError, UnreadableError
 from archivist.base.hosts import is_loopback
-from archivist.base.private_files import make_private_folder
-from archivist.store.disk import replace_file
+from archivist.store.disk import OWNER_ONLY, replace_file
+from archivist.store.state_lock import locked_for_saving
 
 FOLDER = "model"
 OLLAMA = "http://localhost:11434/v1"
@@ -113,16 +111,9 @@ def choose(home: Path, choice: Choice | None) -> None:
         save(settings_path(home), Settings(choice=choice, agreed=agreed))
 
 
-@contextmanager
-def locked(home: Path) -> Iterator[None]:
-    """For reading and then saving, since a command and a server can share a home."""
-    try:
-        make_private_folder(home / FOLDER)
-        with FileLock(home / FOLDER / "lock", mode=0o600):
-            yield
-    except OSError as error:
-        raise WriteError(f"Nothing can be saved in {home / FOLDER}: {error.strerror}.", remedy_for(error)) from None
+def locked(home: Path) -> AbstractContextManager[None]:
+    return locked_for_saving(home / FOLDER / "lock", "Your model's settings and verdicts")
 
 
 def save(path: Path, value: BaseModel) -> None:
-    replace_file(path, value.model_dump_json(indent=2).encode(), mode=0o600)
+    replace_file(path, value.model_dump_json(indent=2).encode(), mode=OWNER_ONLY)
