@@ -6,7 +6,7 @@ import pytest
 
 from archivist.features.model import questions
 from archivist.inbox import judging
-from tests.features.model.standins import completion, judge
+from tests.features.model.standins import completion, items_in, judge
 from tests.inbox.pairs import AT_ONCE, MONDAY, MOTIVE, PAIRED, WHY
 from tests.support import read, snapshot, write
 
@@ -149,6 +149,11 @@ def test_secrets_and_private_files_are_not_sent(cli, repo, server, ask, use):
     assert "files are sent too" in cli("model", "agree", "--yes").stderr
     assert ask(status=1)["private"] == 0
     assert "zeppelin" in str(server.requests)
+    cli("model", "forget")
+    ask(status=1)
+    for request in server.requests:
+        items = items_in(request["messages"][-1]["content"])
+        assert len({item["a"]["file"] == item["b"]["file"] == "AGENTS.md" for item in items}) == 1
 
 
 def test_an_entry_can_attach_no_file_and_end_no_message(repo, server, ask):

@@ -1,8 +1,8 @@
 """Having a model judge a repo's undecided pairs, and what a person can do with the hints that come of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from archivist.audit.subject import Subject
@@ -14,6 +14,7 @@ from archivist.features.model.connecting import Run
 from archivist.features.model.kept import Verdict
 from archivist.features.model.pairs import item_of, question_about, verdict_from
 from archivist.features.model.questions import MATERIAL_TOKENS, in_calls, size_of
+from archivist.features.model.settings import Choice
 from archivist.inbox import judging
 from archivist.inbox.judging import Fate, Judgement
 from archivist.inbox.verdicts import PairVerdict, Relation
@@ -70,7 +71,7 @@ def ask_about(home: Path, subject: Subject, run: Run) -> Tally:
     """The person must have agreed. Verdicts are kept call by call, so a failure loses none."""
     tally, root, label = Tally(), subject.memory.root, run.model.choice.label
     try:
-        calls = list(islice(in_calls(_to_ask(home, subject, run, tally), item_of), run.calls_left))
+        calls = list(islice(_calls_for(home, subject, run.model.choice, tally), run.calls_left))
         for number, pairs in enumerate(calls, 1):
             run.tell(f"Asking {label} about {counted(len(pairs), 'pair')} in {root.name} ({number} of {len(calls)})")
             answers = run.ask(question_about(pairs))
@@ -86,12 +87,15 @@ def ask_about(home: Path, subject: Subject, run: Run) -> Tally:
     return tally
 
 
-def _to_ask(home: Path, subject: Subject, run: Run, tally: Tally) -> list[Pair]:
+def _calls_for(home: Path, subject: Subject, choice: Choice, tally: Tally) -> Iterator[list[Pair]]:
     """The likeliest first. Those whose answers were dropped come last, or they would hold up the rest for good."""
-    root, choice = subject.memory.root, run.model.choice
+    root = subject.memory.root
     verdicts, pairs = kept.load(home, root), judging.open_pairs(subject)
-    paths = {side.path for pair in pairs for side in (pair.a, pair.b)}
-    private = set() if choice.with_private else private_among(root, paths)
+    private = private_among(root, (side.path for pair in pairs for side in (pair.a, pair.b)))
+
+    def is_private(pair: Pair) -> bool:
+        return pair.a.path in private or pair.b.path in private
+
     fresh, again = list[Pair](), list[Pair]()
     for pair in pairs:
         earlier = verdicts.get(pair.id)
@@ -99,7 +103,7 @@ def _to_ask(home: Path, subject: Subject, run: Run, tally: Tally) -> list[Pair]:
         is_own = earlier is not None and earlier.model == choice.label
         if earlier and (earlier.is_a_find or (is_own and earlier.relation)):
             tally.known += 1
-        elif not private.isdisjoint((pair.a.path, pair.b.path)):
+        elif is_private(pair) and not choice.with_private:
             tally.private += 1
         elif size_of(item_of(pair)) > MATERIAL_TOKENS:
             tally.too_long += 1
@@ -107,7 +111,10 @@ def _to_ask(home: Path, subject: Subject, run: Run, tally: Tally) -> list[Pair]:
             (again if is_own else fresh).append(pair)
     turns = {pair_id: turn for turn, pair_id in enumerate(verdicts)}
     tally.waiting = len(fresh) + len(again)
-    return fresh + sorted(again, key=lambda pair: turns[pair.id])
+    # Private pairs get calls of their own, or a reason for a shared pair could quote them, and end up in a commit.
+    for group in (fresh, sorted(again, key=lambda pair: turns[pair.id])):
+        yield from in_calls([*filterfalse(is_private, group)], item_of)
+        yield from in_calls([*filter(is_private, group)], item_of)
 
 
 def hints_for(home: Path, root: Path, get_subject: Callable[[], Subject]) -> list[Hint]:

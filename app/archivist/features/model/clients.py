@@ -50,7 +50,7 @@ class Client:
         result = result if isinstance(result, dict) else {}
         if done.status or result.get("is_error") or result.get("subtype", "success") != "success":
             raise self._failure(done, str(result.get("result") or result.get("subtype") or ""))
-        return result.get("structured_output")
+        return result.get("structured_output") or json_in(str(result.get("result")))
 
     def _ask_codex(self, question: Question, stop: Event) -> object:
         with programs.scratch_folder(self.repos) as folder:
