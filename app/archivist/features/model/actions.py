@@ -42,7 +42,7 @@ class Tally:
     @property
     def summary(self) -> str:
         parts = (
-            (self.dropped, f"Dropped {counted(self.dropped, 'answer')} that did not quote both entries."),
+            (self.dropped, f"Dropped {counted(self.dropped, 'answer')} for lack of a verdict with two true quotes."),
             (self.known, f"{counted(self.known, 'pair')} had been judged before."),
             (self.waiting, f"Ask again for {counted(self.waiting, 'more pair')}."),
             (self.private, f"Left out {counted(self.private, 'pair')} from private files."),
