@@ -35,7 +35,7 @@ def _diagnose(scope: Scope, client: Client, connection: Connection) -> Diagnosis
     if gone := next(filter(is_gone, programs), None):
         return Diagnosis(name, Status.FAULT, f"It is set up to start {gone}, which is gone.", mend)
     if not scope.is_user and (own := next(filter(_is_absolute, programs), None)):
-        detail = f"The repo's files name {own}. On a machine without it, a hook fails, and can block the agent."
+        detail = f"The repo's files name {own}. They fail on other machines, where a hook can then block the agent."
         return Diagnosis(name, Status.WARNING, detail, mend)
     if outdated:
         detail = f"Set up by another version or installation of Archivist, or since deleted: {some_of(outdated)}."

@@ -44,10 +44,11 @@ def _git(root: Path | None) -> Diagnosis:
     version = answer.decode(errors="replace").strip().removeprefix("git version ")
     if not has_run or not _numbers(version):
         return Diagnosis("git", status, f"{git.program()} does not run.", "Run `git version` to see why.")
+    oldest = ".".join(map(str, _OLDEST_GIT))
     if _numbers(version) < _OLDEST_GIT:
         detail = f"{version} is too old to be kept from running a repo's own filters."
-        return Diagnosis("git", Status.FAULT, detail, f"Install git {'.'.join(map(str, _OLDEST_GIT))} or later.")
-    return Diagnosis("git", Status.OK, version)
+        return Diagnosis("git", Status.FAULT, detail, f"Install git {oldest} or later.")
+    return Diagnosis("git", Status.OK, f"{version}; {oldest} or later is needed")
 
 
 def _sqlite() -> Diagnosis:

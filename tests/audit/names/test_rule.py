@@ -205,7 +205,7 @@ def test_a_partial_clone_says_what_it_could_not_check(changed, tmp_path):
     assert not report.results
     assert "lacks" in report.unchecked[0]
     assert run(open_subject(tmp_path / "partial")) == report
-    git(tmp_path / "partial", "fetch", "-q", "--refetch", "--no-filter")
+    git(tmp_path / "partial", "log", "--patch")  # It fetches what is missing.
     assert run(open_subject(tmp_path / "partial")).results
 
 

@@ -142,7 +142,8 @@ def _print_result(plan: Plan, done: Done | None) -> None:
     if not request.remove and not request.scope.is_user:
         for agent in filter(_FIRST_USE.__contains__, plan.agents):
             say(_FIRST_USE[agent])
-        say("You can commit these files. Where Archivist is not installed, their hooks do nothing.")
+        if not plan.warnings and not plan.problems:
+            say("You can commit these files. Where Archivist is not installed, their hooks do nothing.")
     elif not request.remove and "codex" in plan.agents and (request.hooks or request.guard):
         say("Codex runs a hook once you approve it in /hooks.")
     undo = f"undo {done.change.id}"
