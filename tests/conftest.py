@@ -2,6 +2,7 @@ import gc
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -90,6 +91,13 @@ def home(tmp_path_factory, monkeypatch):
     write(folder, {".gitconfig": GIT_CONFIG})
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def on_path(monkeypatch):
+    """`archivist` is found as after an installation, however the tests were started."""
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
 
 
 @pytest.fixture(scope="session")

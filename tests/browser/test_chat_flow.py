@@ -30,7 +30,7 @@ async def call_installed_server(repo, tool, arguments):
         return (await client.call_tool(tool, arguments)).structured_content
 
 
-def test_set_up_propose_over_mcp_decide_in_the_browser_and_hear_of_it(page, serve, make_repo):
+def test_set_up_propose_over_mcp_decide_in_the_browser_and_hear_of_it(page, serve, make_repo, on_path):
     repo = make_repo({"AGENTS.md": RULES})
     run(repo, "setup", "--agent", "claude", "--yes")
     server = serve(repo)

@@ -10,7 +10,7 @@ from tests.support import ARCHIVIST, RULES, read
 pytestmark = pytest.mark.slow
 
 
-def test_from_set_up_to_a_decision_in_chat(repo):
+def test_from_set_up_to_a_decision_in_chat(repo, on_path):
     def run(*arguments, given=""):
         return subprocess.run([*ARCHIVIST, *arguments], input=given, capture_output=True, text=True, check=True).stdout
 

@@ -17,10 +17,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def doctor(cli, repo, home, monkeypatch):
+def doctor(cli, repo, home, monkeypatch, on_path):
     """Runs it, proves that it changed nothing, and returns what is not ok, by name."""
-    monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.setattr(watches, "PROC", home / "proc")
 
     def run(status=0):

@@ -1,8 +1,6 @@
 """What a client puts in every chat, whether or not Archivist is used in it."""
 
 import json
-import os
-import sys
 
 import pytest
 import yaml
@@ -39,9 +37,8 @@ def listed(root):
     return found
 
 
-def test_it_is_under_900_tokens(cli, make_repo, monkeypatch):
+def test_it_is_under_900_tokens(cli, make_repo, on_path):
     root = make_repo({"AGENTS.md": RULES, "HANDOFF.md": "# Handoff\n\nThe importer is half done.\n"})
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     cli("--repo", root, "propose", input="1. [ADD] Tooling → Pin versions")
     reply = answer({"hook_event_name": "SessionStart", "cwd": str(root)}, "claude", False)
     start = reply["hookSpecificOutput"]["additionalContext"]

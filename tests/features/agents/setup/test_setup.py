@@ -81,12 +81,13 @@ def test_a_repos_files_are_the_same_on_every_machine(setup, repo, monkeypatch):
     assert setup()["files"] == []
 
 
-def test_it_says_when_an_agent_may_not_find_the_command(setup, tmp_path, monkeypatch):
+def test_it_says_when_an_agent_may_not_find_the_command(setup, cli, tmp_path, monkeypatch):
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     report = setup("--agent claude --hooks")
     assert "`archivist` is not on PATH" in report["notes"][0]
     assert "through git" in report["warnings"][0]
+    assert "Once `archivist` is on PATH" in cli("setup", "--agent", "codex", "--yes").stdout
     assert setup("--agent claude --user")["notes"] == []
     write(tmp_path, {"bin/archivist": ""})
     (tmp_path / "bin/archivist").chmod(0o755)
@@ -120,7 +121,7 @@ def test_agents_are_found_by_folder_and_on_path_without_being_run(setup, repo, h
     assert not (tmp_path / "ran").exists()
 
 
-def test_nothing_is_written_without_a_yes(cli, repo, monkeypatch):
+def test_nothing_is_written_without_a_yes(cli, repo, monkeypatch, on_path):
     before = snapshot(repo)
     refused = cli("setup", "--agent", "claude", status=1)
     assert '"mcpServers"' in refused.stdout

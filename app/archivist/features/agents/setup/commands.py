@@ -15,6 +15,7 @@ from archivist.features.agents.setup.plan import (
     apply_setup,
     ledger_root,
     names_of,
+    obstacle_in,
     plan_setup,
     recover,
 )
@@ -135,6 +136,8 @@ def _print_result(plan: Plan, done: Done | None) -> None:
         say("Done, except for what is reported above.", "yellow")
     elif request.remove:
         say(f"Disconnected {names}." if plan.agents else "Removed.", "green")
+    elif obstacle_in(request.scope):
+        say(f"Connected {names}. Once `archivist` is on PATH, start a new chat, and say “Archivist sync”.", "yellow")
     else:
         say(f"Connected {names}. Start a new chat, and say “Archivist sync”.", "green")
     if request.playbook and not request.remove:

@@ -68,6 +68,12 @@ def names_of(agents: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def obstacle_in(scope: Scope) -> str | None:
+    """What may keep an agent from starting the commands that set-up writes there, and the remedy."""
+    problem = path_problem() if hook_launcher(scope.is_user) == (PROGRAM,) else None
+    return problem and f"{problem} {path_remedy(scope)}"
+
+
 def recover(scope: Scope) -> None:
     """Settle a set-up that was killed, so that the plan starts from whole files."""
     with read_ledger(ledger_root(scope)) as ledger:
@@ -124,7 +130,8 @@ def _plan(ledger: Ledger, request: Request) -> Plan:
             raise NotFoundError("No coding agent was found.", f"Name one with --agent: {', '.join(CLIENT_NAMES)}.")
         for client in (client for client in scope.clients if client.agent in chosen):
             _connect(sketch, client, request, request.hooks or request.guard or "hooks" in parts[client.agent])
-        _mind_programs(sketch)
+        if obstacle := obstacle_in(scope):
+            sketch.notes.append(obstacle)
     if not scope.is_user:
         _mind_blocks(sketch, ledger, take_out=request.remove and not connected - chosen)
     agents = tuple(agent for agent in CLIENT_NAMES if agent in (chosen & connected if request.remove else chosen))
@@ -152,11 +159,6 @@ def _connect(sketch: Sketch, client: Client, request: Request, with_hooks: bool)
             sketch.warnings.append("Hooks are started through git, which is not on PATH. Install git.")
     elif with_hooks:
         sketch.notes.append(f"Archivist has no hooks for {client.name}.")
-
-
-def _mind_programs(sketch: Sketch) -> None:
-    if hook_launcher(sketch.scope.is_user) == (PROGRAM,) and (problem := path_problem()):
-        sketch.notes.append(f"{problem} {path_remedy(sketch.scope)}")
 
 
 def _disconnect(sketch: Sketch, leaving: set[str], staying: set[str]) -> None:
