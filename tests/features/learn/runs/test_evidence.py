@@ -48,9 +48,7 @@ def test_a_broken_ban_is_counted(messages, rule, broken, kept, named):
 
 
 def test_an_option_may_be_banned_from_every_command(messages):
-    assert messages("- Never pass `--no-verify`.", ["git commit --no-verify"]) == [
-        "Agents passed `--no-verify` once in 1 chat."
-    ]
+    assert messages("- Never pass `--no-verify`.", ["git commit --no-verify"]) == ["Agents passed `--no-verify` once."]
 
 
 @pytest.mark.parametrize(
@@ -75,13 +73,13 @@ def test_what_cannot_be_checked_is_not_called_broken(messages, rule):
 
 def test_only_runs_in_the_files_folder_and_after_the_rule_count(messages):
     chats = (["cd web && npm ci"], ["npm ci", "cd web-old; npm ci", "cd web/app && npm ci"])
-    assert messages("- Never use npm.", *chats, folder="web", written=1_000_100) == ["Agents ran `npm` once in 1 chat."]
+    assert messages("- Never use npm.", *chats, folder="web", written=1_000_100) == ["Agents ran `npm` once."]
 
 
 @pytest.mark.parametrize("rule", ["- Lint with `npm run lint`.", "```sh\nnpm run lint  # style\n```"])
 def test_a_documented_command_that_always_fails(messages, rule):
     assert messages(rule, [NO_SCRIPT], [NO_SCRIPT]) == [
-        "`npm run lint` failed whenever agents ran it: 2 times in 2 chats."
+        "`npm run lint` failed whenever agents ran it: twice in 2 chats."
     ]
     assert messages(rule, [NO_SCRIPT]) == []
     assert messages(rule, [NO_SCRIPT, NO_SCRIPT, "cd web && npm run lint"]) == []

@@ -47,6 +47,7 @@ def missing(command, program=""):
             "Use `make check` instead of `make test`.",
         ),
         (missing("docker-compose up -d"), "docker compose up -d", "Use `docker compose` instead of `docker-compose`."),
+        (missing("vercel ls"), "npx vercel@latest ls", "Use `npx vercel@latest` instead of `vercel`."),
         (missing("mvn test"), "./mvnw test", "Use `./mvnw` instead of `mvn`."),
         (missing("timeout 60 pytest"), "pytest", "Don't use `timeout`. Run the command without it."),
         (

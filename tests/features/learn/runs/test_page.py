@@ -48,7 +48,7 @@ def test_evidence_is_from_the_last_learn_and_only_for_the_local_person(repo, cha
     assert marks("AGENTS.md") == []
     learn()
     chat(BROKEN, start=days_ago(1))
-    assert marks("AGENTS.md") == ["Not followed Agents ran git add -A 2 times in 1 chat"]
+    assert marks("AGENTS.md") == ["Not followed Agents ran git add -A twice in 1 chat"]
     assert marks("AGENTS.md", has_login=True) == []
 
 

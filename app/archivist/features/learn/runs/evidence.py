@@ -33,20 +33,20 @@ def evidence_on(
     document: Document, folder: str, summaries: Iterable[Json], written: Callable[[Entry], float]
 ) -> Iterator[Evidence]:
     """Only runs count that were in `folder`, which the file is about, and after the entry was `written`."""
-    by_program: dict[str, list[_Seen]] = defaultdict(list)
+    by_word: dict[str, list[_Seen]] = defaultdict(list)
     for chat, uses in enumerate(chats_in(summaries)):
         for use in uses:
             if not folder or f"{use.folder}/".startswith(f"{folder}/"):
                 for word in {use.shape.program, use.shape.head.partition(" ")[0], *use.shape.options.split()}:
-                    by_program[word].append(_Seen(chat, use))
-    if not by_program:
+                    by_word[word].append(_Seen(chat, use))
+    if not by_word:
         return
     passages = list(passages_of(document))
     given = {passage: list(commands_given(passage)) for passage in passages}
     allowed = [order for orders in given.values() for order in orders]
 
     def runs_of(order: Order, passage: Passage) -> list[_Seen]:
-        candidates = by_program.get(order.text if " " not in order.text or not order.shape else order.shape.program, ())
+        candidates = by_word.get(order.text if " " not in order.text or not order.shape else order.shape.program, ())
         covered = [seen for seen in candidates if order.covers(seen.use.shape)]
         start = written(passage.entry) if covered else 0
         return [seen for seen in covered if seen.use.at >= start]
@@ -80,7 +80,9 @@ def _is_same(order: Order, use: Use) -> bool:
 
 
 def _often(runs: Sequence[_Seen]) -> str:
-    times = "once" if len(runs) == 1 else counted(len(runs), "time")
+    if len(runs) == 1:
+        return "once"
+    times = "twice" if len(runs) == 2 else counted(len(runs), "time")
     return f"{times} in {counted(len({seen.chat for seen in runs}), 'chat')}"
 
 

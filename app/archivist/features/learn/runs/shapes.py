@@ -52,7 +52,7 @@ def shape_of(step: Step) -> Shape | None:
     head = [step.setting, "&&"] if step.setting else []
     start = _take_launchers(words, head)
     typed = _portable(words[start]) if words[start:] else ""
-    name = re.sub(r"(?:(?<=python)|(?<=pip))[\d.]+|\.(?:exe|cmd|bat)$", "", typed.rpartition("/")[2])
+    name = re.sub(r"(?:(?<=python)|(?<=pip))[\d.]+|\.(?:exe|cmd|bat)$|@.*", "", typed.rpartition("/")[2])
     program, _, verb = _SAME_PROGRAM.get(name, name).replace("docker-compose", "docker compose").partition(" ")
     if HIDDEN in program or not program:
         return None
