@@ -176,6 +176,14 @@ def test_an_edited_entry_is_reported_and_kept(setup, repo, name, old, new):
     assert read(repo, name) == edited
 
 
+def test_a_variable_that_a_person_added_is_no_cause_for_a_warning(setup, repo):
+    setup("--agent codex --agent gemini")
+    for name, mine in ((".codex/config.toml", '"MINE", '), (".gemini/settings.json", '"MINE": "1", ')):
+        write(repo, {name: read(repo, name).replace('"ARCHIVIST_HOME"', f'{mine}"ARCHIVIST_HOME"')})
+    report = setup()
+    assert (report["files"], report["warnings"]) == ([], [])
+
+
 def test_someone_elses_skill_of_the_same_name_is_left_alone(setup, repo):
     write(repo, {SKILL: "Mine\n"})
     before = tree(repo)

@@ -31,7 +31,7 @@ def allows_decisions(entry: Any) -> bool:
 def add_server(sketch: Sketch, client: Client, allow_decisions: bool) -> None:
     config, key = open_config(sketch, client.mcp), client.servers_key
     present, wanted = installed_server(config, client), _entry(client, launcher(sketch.scope.is_user), allow_decisions)
-    if isinstance(present, dict) and all(_covers(present.get(name), wanted[name]) for name in wanted):
+    if isinstance(present, dict) and all(_covers(name, present.get(name), wanted[name]) for name in wanted):
         return
     if NAME not in config.section(key):
         text = toml.add(config.text, key, NAME, wanted) if _is_toml(client) else grow(config.text, (key,), NAME, wanted)
@@ -83,11 +83,10 @@ def _forwarding(client: Client) -> dict[str, object]:
     return {"env": {name: f"${name}" for name in OWN_VARIABLES}} if client.agent == "gemini" else {}
 
 
-def _covers(present: object, wanted: object) -> bool:
-    """A person may have added variables."""
-    return present == wanted or (
-        isinstance(present, dict) and isinstance(wanted, dict) and present.keys() >= wanted.keys()
-    )
+def _covers(field: str, present: Any, wanted: Any) -> bool:
+    if field in ("env", "env_vars") and type(present) is type(wanted):
+        return all(name in present for name in wanted)  # A person may have added variables.
+    return bool(present == wanted)
 
 
 def _is_untouched(config: Config, client: Client) -> bool:
