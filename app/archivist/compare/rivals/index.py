@@ -41,8 +41,8 @@ class RivalIndex:
                 self._holders[feature].append((position, weight / self.entries[position].size))
 
     def rarity(self, feature: str) -> float:
-        """1 for what just two entries have, and less for what more have."""
-        return math.log(self._total / self._counts[feature]) / math.log(self._total / 2)
+        """1 for what at most two entries have, and less for what more have."""
+        return math.log(self._total / max(self._counts[feature], 2)) / math.log(self._total / 2)
 
     def subject_rarity(self, subject: str) -> float:
         return self.rarity(f"#{subject}")

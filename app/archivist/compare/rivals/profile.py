@@ -30,6 +30,7 @@ _NUMBER = re.compile(r"(?<![A-Za-z\d_.#/-])v?(\d+(?:\.\d+)*)")
 @dataclass(frozen=True)
 class Profile:
     force: float
+    is_exclusive: bool
     above: frozenset[str]  # The terms of its heading, lead-in and parent.
     numbers: frozenset[str]
     terms: dict[str, float] = field(default_factory=dict)  # With how much each says of what it is about.
@@ -44,7 +45,8 @@ def profile_of(statement: Statement) -> Profile:
     text = _ADDRESS.sub("", statement.text)
     leads = (*statement.headings[-1:], introduction(statement), *statement.parents[-1:])
     above = frozenset(term for lead in leads for term in terms(lead[:_LONGEST_LEAD])) - word_class("general")
-    profile = Profile(force_of(text, bool(statement.parents)), above, frozenset(_NUMBER.findall(text)))
+    is_exclusive = not members("exclusive").isdisjoint(words(text))
+    profile = Profile(force_of(text, bool(statement.parents)), is_exclusive, above, frozenset(_NUMBER.findall(text)))
     is_ban = _is_listed_as_wrong(statement)
     for clause in _CLAUSE_END.split(text):
         _read_clause(profile, clause, is_ban)

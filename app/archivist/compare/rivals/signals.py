@@ -20,6 +20,7 @@ class Signals(NamedTuple):
     rival_answers: float  # "By hand" and "generated".
     denial: float  # One rules out what the other asks for.
     other_numbers: float
+    exclusive: float  # "Only" and "every" leave no room for an exception.
     # They are rules.
     stronger_force: float
     weaker_force: float
@@ -37,20 +38,21 @@ class Signals(NamedTuple):
 
 
 WEIGHTS = Signals(
-    standing_out=2.0,
-    other_words=3.0,
+    standing_out=2.2,
+    other_words=2.5,
     second_link=1.5,
     coverage=1.0,
     rival_answers=2.5,
     denial=1.0,
     other_numbers=1.0,
+    exclusive=0.5,
     stronger_force=3.5,
     weaker_force=3.0,
-    same_ban=-1.5,
-    restatement=-1.5,
+    same_ban=-1.0,
+    restatement=-2.0,
     wordiness=-2.0,
     at_home=-3.0,
-    same_section=-1.0,
+    same_section=-1.5,
     same_list=-1.0,
 )
 
@@ -78,6 +80,7 @@ def signals_of(index: RivalIndex, a: Weighed, b: Weighed, meeting: Meeting) -> S
         rival_answers=max(map(index.subject_rarity, _disputes(one, other)), default=0),
         denial=min(_weight_of(index, shared, _denials(one, other) | _denials(other, one)), 1.5),
         other_numbers=bool(one.numbers - other.numbers and other.numbers - one.numbers),
+        exclusive=one.is_exclusive or other.is_exclusive,
         stronger_force=max(one.force, other.force),
         weaker_force=min(one.force, other.force),
         same_ban=min(_weight_of(index, shared, one.denied & other.denied), 1),
