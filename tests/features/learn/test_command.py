@@ -123,6 +123,15 @@ def test_a_waiting_proposal_gains_what_was_said_since(chat, cli, learn):
     assert len(proposal["quotes"]) == 2
 
 
+def test_a_waiting_proposal_gets_its_quotes_back_after_the_store_was_removed(chat, cli, learn):
+    chat(EMAILS, MILES)
+    learn()
+    cli("learn", "--forget")
+    learn()
+    shown = json.loads(cli("show", "--json").stdout)
+    assert [[quote["text"] for quote in one["quotes"]] for one in shown] == [[MILES], [EMAILS]]
+
+
 def test_of_two_rules_that_contradict_each_other_the_later_counts(chat, learn):
     chat("Always mock the database in tests.")
     chat("Never mock the database in tests.")

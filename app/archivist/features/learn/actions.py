@@ -74,8 +74,13 @@ def learn(root: Path, sources: Sources, request: Request, progress: Progress) ->
 
 def _renew_quotes(store: Store, earlier: Proposed, lessons: Sequence[Lesson]) -> None:
     """A proposal that waits gains what was said since. One that is decided needs no quotes."""
-    waiting = ((text, lesson) for lesson in lessons for text in earlier.asking_for(lesson) if text in earlier.waiting)
-    store.keep_lessons(replace(lesson, rule=text, wordings=tuple(lesson.texts)) for text, lesson in waiting)
+    by_wording = {text: lesson for lesson in lessons for text in lesson.texts}
+    stored, renewed = store.wordings(), []
+    for text in earlier.waiting:
+        wordings = tuple(stored.get(text) or [text])
+        if lesson := next(filter(None, map(by_wording.get, wordings)), None):
+            renewed.append(replace(lesson, rule=text, wordings=wordings))
+    store.keep_lessons(renewed)
     store.drop_quotes(earlier.texts - earlier.waiting)
 
 

@@ -17,7 +17,7 @@ from archivist.store.ledger import Ledger
 T = TypeVar("T")
 
 _NEAREST = 12
-_MOST_WORDINGS = 8
+_MOST_WORDINGS = 4
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 # Not `queue.with_status`, which leaves out what waits in another worktree, and what was sent to a server.
 _PROPOSALS = """
@@ -39,6 +39,8 @@ class Rules(Generic[T]):
 
     def saying(self, lesson: Lesson) -> list[T]:
         """What stands behind each statement that says the same."""
+        if not self._parts:
+            return []
         found = {at for text in lesson.texts for at in self._exact.get(text, ()) if not is_inverted(self._parts[at][0])}
         if lesson.is_command:
             found.update(at for at, (part, _) in enumerate(self._parts) if _names_all(part.text, lesson.commands))
@@ -72,7 +74,7 @@ class Proposed:
     """All that was ever proposed in a repo, by anyone and in any worktree, whatever became of it."""
 
     def __init__(self, ledger: Ledger, wordings: Mapping[str, Sequence[str]]) -> None:
-        """`wordings` has the words from which each proposed text was made."""
+        """`wordings` has the words from which each proposed text was made, the best first."""
         self.texts: set[str] = set()
         self.waiting: set[str] = set()
         removed = []
@@ -84,13 +86,14 @@ class Proposed:
                 self.texts.update(filter(None, (row["text"], *(each.new for each in draft.with_also))))
                 if draft.old and draft.kind is not Kind.UNREADABLE and row["status"] == Status.ACCEPTED:
                     removed.append((Statement(draft.old), row["at"]))
-        forms = ((each, text) for text in sorted(self.texts) for each in (text, *wordings.get(text, ())))
-        self._asked = Rules((Statement(each), text) for each, text in forms)
+        self._wordings = {each for text in self.texts for each in wordings.get(text, ())}
+        # Only the best of them is matched loosely, or one likeness would lead on to the next.
+        forms = {each for text in self.texts for each in (text, *wordings.get(text, ())[:1])}
+        self._asked = Rules((Statement(each), each) for each in sorted(forms))
         self._removed = Rules(removed)
-
-    def asking_for(self, lesson: Lesson) -> list[str]:
-        return self._asked.saying(lesson)
 
     def covers(self, lesson: Lesson) -> bool:
         """A rule that a person took out of memory is new only if it was said after that."""
-        return bool(self.asking_for(lesson)) or any(at >= lesson.last_said for at in self._removed.saying(lesson))
+        if self._wordings.intersection(lesson.texts) or self._asked.saying(lesson):
+            return True
+        return any(at >= lesson.last_said for at in self._removed.saying(lesson))

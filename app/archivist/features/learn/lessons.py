@@ -35,7 +35,7 @@ class Lesson:
     rule: str
     reason: str  # It goes wherever the proposal goes, so it quotes nothing.
     quotes: tuple[Quote, ...]  # The latest first.
-    wordings: tuple[str, ...] = ()  # The other forms of the rule, by which it is known again.
+    wordings: tuple[str, ...] = ()  # The person's own, the best first, by which it is known again.
     is_standing: bool = True
     is_repeat: bool = False
     commands: tuple[str, ...] = ()  # Of a lesson about a command: the one that failed, and the one that worked.
@@ -111,8 +111,9 @@ def _lesson(sayings: Sequence[Saying]) -> Lesson:
     quotes = tuple(saying.quote for saying in latest)
     chats = counted(len({quote.chat for quote in quotes}), "chat")
     agents = " and ".join(sorted({quote.agent_name for quote in quotes}))
+    wordings = tuple(dict.fromkeys((best.rule, *(rule for rule, _ in counts.most_common()))))
     is_repeat = any(saying.is_repeat for saying in latest)
-    return Lesson(best.rule, f"Said in {chats} with {agents}", quotes, tuple(counts), best.is_standing, is_repeat)
+    return Lesson(best.rule, f"Said in {chats} with {agents}", quotes, wordings, best.is_standing, is_repeat)
 
 
 def ranked(lessons: Iterable[Lesson]) -> list[Lesson]:
