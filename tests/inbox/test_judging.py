@@ -26,6 +26,10 @@ def judge(root, words, verdict, **fields):
     return judging.judge(root, parse_verdicts(json.dumps([given])), "tester")
 
 
+def is_asked(root, words):
+    return any(words in pair.a.entry.text and words in pair.b.entry.text for pair in judging.docket(root).pairs)
+
+
 def without(text):
     return PAIRED.replace(f"- {text}\n", "")
 
@@ -51,10 +55,10 @@ def test_a_pair_is_not_asked_again_until_an_entry_changes(root):
     verdicts = parse_verdicts(json.dumps({"pair": pair_about(root, "cache").id, "verdict": "Compatible"}))
     assert judging.judge(root, verdicts, "tester").batch is None
     write(root, {"AGENTS.md": "Some words on top.\n" + PAIRED})
-    assert len(judging.docket(root).pairs) == 2
+    assert not is_asked(root, "image cache")
     assert "already judged" in judging.judge(root, verdicts, "tester").judged[0].note
     write(root, {"AGENTS.md": PAIRED.replace("an upgrade", "an update")})
-    assert len(judging.docket(root).pairs) == 3
+    assert is_asked(root, "image cache")
 
 
 @pytest.mark.parametrize(

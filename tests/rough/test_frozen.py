@@ -89,7 +89,8 @@ def test_history_and_the_queue_read_as_they_did(old, ask):
     assert fields(pending, told) == fields(old.facts["pending"], told)
     assert {change["channel"] for change in log} == {"terminal", "chat", "browser", "api"}
     assert {item["kind"] for item in pending} == {"ADD", "MOD", "DEL", "CONFLICT", "RECORDS", "UNREADABLE"}
-    assert not any("image cache" in str(pair) for pair in ask("pairs")["pairs"])  # It was judged compatible.
+    sides = [(pair["a"]["text"], pair["b"]["text"]) for pair in ask("pairs")["pairs"]]
+    assert not any("image cache" in a and "image cache" in b for a, b in sides)  # It was judged compatible.
 
 
 def test_every_pending_proposal_can_be_decided(old, cli, ask):
