@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+from archivist.features.agents.mcp.tools import batch_reply
+from archivist.inbox.proposals import show_batch
 from tests.support import read, snapshot
 
 RULES = "# Shop\n\n## Style\n\n- Format with ruff\n"
@@ -72,6 +74,14 @@ def test_the_suggested_command_leaves_out_warnings_but_not_hints(enter, cli):
     assert [text in read(root) for text in texts] == [False, True, False, True]
     cli("apply", "1")
     assert texts[0] in read(root)
+
+
+def test_the_agent_is_told_how_to_do_better(enter, cli):
+    root = enter({"AGENTS.md": RULES})
+    cli("propose", input=f"[ADD] Style -> 遵循最佳实践\n[ADD] Style -> {FOR_WEB}")
+    vague, narrow = (item["findings"][0]["advice"] for item in batch_reply(show_batch(root))["proposals"])
+    assert "Name the command" in vague
+    assert "web/AGENTS.md" in narrow
 
 
 SCOPED_RULE = '---\npaths:\n  - "web/**"\n---\n\n- Test with vitest\n'

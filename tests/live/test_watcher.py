@@ -27,6 +27,16 @@ def test_file_events_alone_bring_new_folders_files_and_proposals(make_repo, home
         assert eventually(lambda: workspace.repos[0].entries == 6)
 
 
+def test_a_document_that_is_written_after_its_pointer_is_watched_but_costs_nothing(make_repo, home):
+    repo = make_repo({"AGENTS.md": "- Read `docs/agents/b.md` and `docs/agents/a.md`\n", "docs/agents/a.md": "- One\n"})
+    workspace = Workspace([repo], home, timings=Timings(poll=0.02, sweep=0.05, walk=0.05, rest_ratio=1))
+    with watcher.watching(workspace):
+        eventually(lambda: paths(workspace) == ["AGENTS.md", "docs/agents/a.md"])
+        write(repo, {"docs/agents/b.md": RULES})
+        eventually(lambda: "docs/agents/b.md" in paths(workspace))
+    assert workspace.repos[0].tokens == workspace.repos[0].files[0].tokens
+
+
 @pytest.fixture
 def no_events(monkeypatch):
     def exhausted(*paths, **options):
