@@ -21,7 +21,7 @@ from archivist.ui.terminal.output import print_json, say
 @click.group(
     cls=Subcommands,
     invoke_without_command=True,
-    epilog=examples("archivist model use claude", "archivist model", "archivist model off"),
+    epilog=examples("archivist model use claude", "archivist model off"),
 )
 @repo_option
 @json_option
