@@ -65,8 +65,8 @@ def test_entries_with_nothing_in_common_make_no_pair():
 def test_an_entry_meets_few_of_those_that_share_only_common_words():
     texts = [f"Validate the payload of h{number}" for number in range(600)]
     texts[100] = texts[500] = "Validate the payload of zebras"
-    asked = []
     index = RivalIndex([profile_of(Statement(text)) for text in texts], [0] * len(texts))
-    found = index.neighbours(500, lambda position: asked.append(position) or True)
-    assert found[0][0] == 100
+    assert index.neighbours(500, lambda _: True)[0][0] == 100
+    asked = []
+    assert index.neighbours(500, lambda position: bool(asked.append(position))) == []
     assert len(asked) < 250

@@ -31,7 +31,8 @@ from archivist.ui.terminal.reviews import print_batches
 def pairs(limit: int, as_json: bool) -> None:
     """List the audit's findings, and the closely related entries that it could not decide, for an agent to judge.
 
-    It writes nothing. A pair that was judged is left out until one of its entries changes.
+    It writes nothing. The likeliest contradictions come first, and an entry can be in several pairs. A pair that was
+    judged is left out until one of its entries changes.
 
     At most 25 findings and 100 pairs are listed. Pairs come from the first 3,000 rules. Code, table rows, working
     notes, protected text, entries over 1,000 characters and entries with a pending proposal are left out, and a

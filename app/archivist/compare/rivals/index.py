@@ -1,18 +1,18 @@
 """Entries weighed against the rest of the memory, and indexed so that each meets only a few others."""
 
-import heapq
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from archivist.compare.rivals.profile import Profile, light_words
 
-NEIGHBOURS = 16
+_NEIGHBOURS = 16
 _SUBJECT, _LIGHT_SUBJECT = 0.5, 0.3  # Against 1 for a word.
 _MOST_HOLDERS = 120  # A feature that more entries have leads only to the nearest so many.
-_LEAST_CLAIM = 0.5  # What a mere listing counts for, before its force is added.
+_LEAST_STANDING = 0.5  # What a mere listing counts for, before its force is added.
 _PADDING = 10  # In a memory of a few entries, no word is common yet.
 
 
@@ -35,6 +35,7 @@ class RivalIndex:
         for found, section in zip(features, sections, strict=True):
             self._by_section[section].update(found.keys())
         self.entries = list(map(self._weighed, profiles, self._vectors, sections))
+        self._standings = [_LEAST_STANDING + profile.force for profile in profiles]
         self._holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for position, vector in enumerate(self._vectors):
             for feature, weight in vector.items():
@@ -55,12 +56,9 @@ class RivalIndex:
             start = max(0, min(bisect_left(holders, (position,)) - _MOST_HOLDERS // 2, len(holders) - _MOST_HOLDERS))
             for other, other_share in holders[start : start + _MOST_HOLDERS]:
                 likeness[other] += share * other_share
-        claims = {
-            other: alike * (_LEAST_CLAIM + self.entries[other].profile.force)
-            for other, alike in likeness.items()
-            if other != position and admits(other)
-        }
-        return [(other, likeness[other]) for other in heapq.nlargest(NEIGHBOURS, claims, key=claims.__getitem__)]
+        claims = {other: alike * self._standings[other] for other, alike in likeness.items() if other != position}
+        admitted = filter(admits, sorted(claims, key=claims.__getitem__, reverse=True))
+        return [(other, likeness[other]) for other in islice(admitted, _NEIGHBOURS)]
 
     def _weighed(self, profile: Profile, vector: dict[str, float], section: Hashable) -> Weighed:
         nearby = self._by_section[section]
