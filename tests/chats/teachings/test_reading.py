@@ -107,6 +107,20 @@ use snake_case for all database columns, always
 你以后不要自动提交代码
 跟你说过了，日志用 loguru
 提交信息以后都用英文写
+from now on capitalize headings
+in future, don't bump the version yourself
+Whenever you add an env var, document it in .env.example
+Didn't I tell you to use uv?
+you forgot to run the linter again
+You did it again. Do not edit generated files.
+please stop apologizing
+I don't want you to ever touch the CI config
+Always give distances in nautical miles.
+Money is always in cents
+Prefer const over let
+no, use nox not tox
+不是说了吗，别用 npm
+我们的规范是变量名用下划线
 """.strip().splitlines()
 
 IF_RECURRING = """
@@ -174,6 +188,17 @@ we never reach the second branch
 登录以后跳转到首页
 使用docker重启服务
 每次运行测试都要等很久
+i told you the build is broken
+I told you to fix the tests
+Run the tests in this repo
+test fails after every commit
+the workers start up fine but never write logs
+If the token is missing, always redirect to login
+Never gonna work
+from now on it should work
+for this task never touch the database
+部署以后不能访问
+以后要支持多语言
 """.strip().splitlines()
 
 
@@ -230,6 +255,11 @@ def test_a_prompt_may_hold_several_rules():
     assert rules(prompt) == ["Never push to main.", "Always pin dependencies."]
 
 
+def test_a_lead_in_bears_on_its_whole_list():
+    prompt = "A few ground rules:\n- keep commits small\n- put tests in spec/"
+    assert [teaching.is_standing for teaching in teachings_in(prompt)] == [True, True]
+
+
 def test_a_choice_made_within_a_task_must_recur():
     task = "Write an importer for the old invoices. It reads each row, and finds the account by number. " * 3
     assert [teaching.is_standing for teaching in teachings_in(f"{task}Use polars, not pandas.")] == [False]
@@ -249,5 +279,5 @@ def test_other_replies_are_no_correction(prompt):
 
 
 @pytest.mark.parametrize("piece", ["always ", "`", '"a ', "<a>\n", "no, ", " ", ".", "以后", "\ud800", "I told you "])
-def test_a_flood_teaches_nothing(piece):
+def test_a_flood_of_one_piece_teaches_nothing(piece):
     assert not any(rules(piece * times) for times in (3000, 100_000))

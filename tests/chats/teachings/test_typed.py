@@ -11,6 +11,7 @@ PASTES = [
     f"<file name='notes'>\n{RULE}\n</file>",
     f"warning: unused import. {RULE}",
     f"src/app.py:12: {RULE}",
+    f"4:10  error  {RULE}",
     f"## Rules\n\n- {RULE}",
     f"**Git**: be careful\n{RULE}",
     f"Hi team,\n\n{RULE}\n\nRegards",
@@ -46,3 +47,7 @@ def test_a_placeholder_is_no_part_of_a_rule():
 
 def test_a_fence_left_open_hides_the_rest():
     assert rules(f"```\n{RULE}") == []
+
+
+def test_a_block_is_all_that_its_lead_in_hands_over():
+    assert rules("here is the error:\n```\nnpm ERR! 404\n```\nstop using npm") == ["Stop using npm."]

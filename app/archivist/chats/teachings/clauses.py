@@ -56,7 +56,7 @@ def form_of(plain: str, language: Language) -> Form | None:
 @cache
 def _misspellings() -> dict[str, str]:
     """The words that mark a rule, with a letter dropped, doubled or swapped."""
-    slips = {"u": "you", "dnt": "don't", "dotn": "don't", "dont": "don't"}
+    slips = {"u": "you", "rember": "remember", "dnt": "don't", "dotn": "don't", "dont": "don't"}
     for word in ("always", "never", "remember", "instead", "before", "forward", "please", "prefer", "should"):
         for at in range(1, len(word)):
             head, letter, tail = word[:at], word[at], word[at + 1 :]

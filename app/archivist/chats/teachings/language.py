@@ -61,6 +61,7 @@ class Language(NamedTuple):
     pause: Pattern  # Between clauses.
     markers: tuple[tuple[Marker, Pattern], ...]
     forms: tuple[tuple[Form, Pattern], ...]  # The first to match a clause is its form.
+    any_order: Pattern  # Could be an order, with a verb that no form knows.
     rebuke: Pattern  # A clause that finds fault with how the agent works.
     question: Pattern
     condition: Pattern  # A clause that sets the scene for the next.
@@ -68,6 +69,7 @@ class Language(NamedTuple):
     contrast: Pattern  # Names what is not wanted.
     passing: Pattern  # Holds for this turn only.
     pointing: Pattern  # Makes no sense without the chat.
+    pronoun: Pattern  # Has nothing to stand for, unless a clause of the rule comes before it.
     particular: Pattern  # Names one file, or one job to do.
     tool: Pattern
     habit: Pattern  # Ways of writing code that teams take sides on.

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archivist.chats.teachings.clauses import Clause, clauses_of, folded, form_of
-from archivist.chats.teachings.language import Language, Marker, is_chinese, language_of
+from archivist.chats.teachings.language import Form, Language, Marker, is_chinese, language_of
 from archivist.chats.teachings.strength import Strength, strength_of
 from archivist.chats.teachings.typed import typed_sentences
 
 _LONGEST_RULE = 240
-_LONGEST_REMARK = 260  # In bytes, which weighs Chinese fairly. A longer prompt sets out a task.
+_LONGEST_REMARK = 180  # In bytes, which weighs Chinese fairly. A longer prompt sets out a task.
 _GENERAL = frozenset({Marker.REPEAT, Marker.LASTING})
 
 
@@ -68,11 +68,14 @@ def _is_question(sentence: _Sentence) -> bool:
 
 def _teachings(sentences: Sequence[_Sentence]) -> Iterator[Teaching]:
     is_remark = sum(len(sentence.text.encode(errors="replace")) for sentence in sentences) <= _LONGEST_REMARK
+    announced: set[Marker] = set()  # "From now on:" bears on all that follows.
     for index, sentence in enumerate(sentences):
+        if sentence.is_bare and sentence.text.endswith((":", "：")):
+            announced = sentence.markers
         if _is_question(sentence):
             continue
         near = [one for one in sentences[max(index - 1, 0) : index + 2] if one is sentence or one.is_bare]
-        beside = {marker for one in near if one is not sentence for marker in one.markers}
+        beside = announced.union(*(one.markers for one in near if one is not sentence))
         if index and _is_rebuke(sentences[index - 1]):
             beside.add(Marker.OBJECTION)
         quote = " ".join(one.text for one in near)
@@ -82,25 +85,49 @@ def _teachings(sentences: Sequence[_Sentence]) -> Iterator[Teaching]:
 
 def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterator[tuple[str, set[Marker], Strength]]:
     clauses, language = sentence.clauses, sentence.language
+    if _is_for_now(clauses, language):
+        return
     done = 0
     for at, clause in enumerate(clauses):
-        if at < done or clause.form is None or language.question.search(clause.folded):
+        if at < done or not clause.text or (at and _shares_a_subject(clauses[at - 1], clause)):
             continue
         start, end = _extent(clauses, at, done, language)
-        rule = clauses[start].text + "".join(later.lead + later.text for later in clauses[start + 1 : end])
-        if len(rule) > _LONGEST_RULE or any(_needs_the_chat(part, language) for part in clauses[start : at + 1]):
-            continue
-        plain = folded(rule)
-        if language.passing.search(plain) or _is_for_now(clauses, language):
-            continue
         markers = beside.union(*(part.markers for part in _with_bare_neighbours(clauses, start, end)))
+        rule = clauses[start].text + "".join(later.lead + later.text for later in clauses[start + 1 : end])
+        form = _form(clause, rule, markers, language)
+        if form is None or not _stands_alone(rule, clauses[start : at + 1], language):
+            continue
         if any(language.rebuke.search(part.folded) for part in clauses[:start]):
             markers.add(Marker.OBJECTION)
-        leads = Marker.OBJECTION in markers or not any(part.form for part in clauses[done:start])
-        form = min(clause.form, form_of(plain, language) or clause.form)
-        if strength := strength_of(rule, form, markers, language, is_the_point=is_remark and leads):
+        is_the_point = Marker.OBJECTION in markers or (is_remark and not any(part.form for part in clauses[done:start]))
+        if strength := strength_of(rule, form, markers, language, is_the_point):
             yield _as_a_line(rule, language), markers, strength
             done = end
+
+
+def _form(clause: Clause, rule: str, markers: set[Marker], language: Language) -> Form | None:
+    """That of the main clause, or of the whole rule if that is surer."""
+    if clause.form is not None:
+        return min(clause.form, form_of(folded(rule), language) or clause.form)
+    # No list holds every verb, and after "from now on" an order is to be expected.
+    return Form.ERRAND if Marker.LASTING in markers and language.any_order.match(clause.folded) else None
+
+
+def _stands_alone(rule: str, opening: Sequence[Clause], language: Language) -> bool:
+    """Whether it makes sense in a file. Its `opening` is its conditions and its main clause."""
+    return not (
+        len(rule) > _LONGEST_RULE
+        or language.question.search(opening[-1].folded)
+        or language.passing.search(folded(rule))
+        or language.pronoun.search(opening[0].folded)
+        or any(language.pointing.search(part.folded) for part in opening)
+    )
+
+
+def _shares_a_subject(before: Clause, clause: Clause) -> bool:
+    """In "they load but never stop", the second part only looks like an order."""
+    is_joined = clause.lead == " " and clause.markers == {Marker.FILLER} and not is_chinese(clause.text)
+    return is_joined and len(before.text.split()) > 2 and before.form in (None, Form.STATEMENT)
 
 
 def _extent(clauses: Sequence[Clause], at: int, earliest: int, language: Language) -> tuple[int, int]:
@@ -116,15 +143,10 @@ def _extent(clauses: Sequence[Clause], at: int, earliest: int, language: Languag
 
 
 def _with_bare_neighbours(clauses: Sequence[Clause], start: int, end: int) -> Sequence[Clause]:
+    """Markers between two clauses belong to the later one."""
     while start and not clauses[start - 1].text:
         start -= 1
-    while end < len(clauses) and not clauses[end].text:
-        end += 1
-    return clauses[start:end]
-
-
-def _needs_the_chat(clause: Clause, language: Language) -> bool:
-    return bool(language.pointing.search(clause.folded))
+    return clauses[start:end] if any(clause.text for clause in clauses[end:]) else clauses[start:]
 
 
 def _is_for_now(clauses: Sequence[Clause], language: Language) -> bool:
@@ -135,6 +157,7 @@ def _is_for_now(clauses: Sequence[Clause], language: Language) -> bool:
 def _as_a_line(rule: str, language: Language) -> str:
     rule = re.sub(r"(?i)^not to ", "Don't ", rule)
     rule = re.sub(r"(?i)^(?:you (?=always|never)|(?:remember|make sure|be sure|don't forget) to )", "", rule)
+    rule = re.sub(r"(?i)(?<!ever) again$", "", rule)
     if is_chinese(rule):
         return f"{rule}。"
     first = rule.split()[0]

@@ -39,27 +39,29 @@ def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language,
         return Strength.STANDING
     if form is Form.CHOICE and not topic.is_contrast:
         return Strength.IF_RECURRING if topic.has_tool and not topic.is_particular else None
-    return Strength.IF_RECURRING if topic.has_subject or form in (Form.CHOICE, Form.CUSTOM, Form.WEARY) else None
+    return Strength.IF_RECURRING if topic.has_subject or (is_the_point and not topic.is_particular) else None
 
 
 def _is_said_to_last(form: Form, markers: Set[Marker], topic: _Topic, is_the_point: bool) -> bool:
     if Marker.LASTING in markers:
-        return topic.is_work or not (topic.is_product or form is Form.STATEMENT)
+        is_doubtful = form is Form.STATEMENT or (form is Form.ERRAND and not is_the_point)
+        return topic.is_work or not (topic.is_product or is_doubtful)
     if form is Form.ABSOLUTE:
-        return topic.is_work or (is_the_point and not topic.is_product)
+        return topic.is_work or (is_the_point and not (topic.is_product or topic.is_particular))
     if topic.is_product and not (topic.is_work and form <= Form.BAN):
         return False
     is_stressed = Marker.REPEAT in markers or Marker.LOCAL in markers
     if form >= Form.ERRAND:
         is_about_work = topic.has_tool or (topic.is_work and is_the_point)
         return is_stressed and form is not Form.ERRAND and is_about_work and not topic.is_particular
-    return (is_stressed or Marker.PLACE in markers) and (topic.has_subject or (is_the_point and form < Form.BAN))
+    is_placed = Marker.PLACE in markers and not topic.is_particular
+    return (is_stressed or is_placed) and (topic.has_subject or (is_the_point and form <= Form.BAN))
 
 
 def _is_general(form: Form, markers: Set[Marker], topic: _Topic) -> bool:
     """Whether it is plainly a rule, though nothing says that it is to last."""
     if form is Form.CHOICE:
-        return topic.has_tool and (topic.is_contrast or Marker.OBJECTION in markers)
+        return sum((topic.has_tool, topic.is_contrast, Marker.OBJECTION in markers)) >= 2
     if form is Form.BAN:
         return topic.has_habit
     return form <= Form.WEARY and (topic.is_work or (form is Form.CUSTOM and topic.is_contrast))

@@ -14,7 +14,7 @@ _WRAPPER = re.compile(r"</?user_query>|\[(?:Pasted (?:text|content)|Image)[^\[\]
 _ITEM = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[.、）](?!\d)))")
 # Output, code and quotation: such a line is passed over.
 _NOT_PROSE = re.compile(
-    r"\t|    |\s*(?:[>$|+{}\[<@│⎿●⏺❯✓✗]\s|[>{}\[|]|//|/\*|\*/|\d{2,4}[-:/]\d\d|\S{1,200}:\d+[:)]|at \S+ \("
+    r"\t|    |\s*(?:[>$|+{}\[<@│⎿●⏺❯✓✗]\s|[>{}\[|]|//|/\*|\*/|\d{1,4}[-:/]\d|\S{1,200}:\d+[:)]|at \S+ \("
     r"|(?i:npm )?(?:\w{0,30}(?:Error|Exception|Warning)|(?i:error|warn|warning|hint|fatal|info|debug|help)|ERR!)[:\[ ]"
     r"(?<![a-z] ))"
 )
@@ -25,7 +25,7 @@ _DOCUMENT = re.compile(
     r"|(?:From|Subject|To|Sent|Role|Task|Goal|Context|Objective|Requirements|Constraints):"
     r"|(?:Dear|Hi|Hello|Hey) (?!Claude|Codex|Gemini)\w+,\s*$|On .{5,80} wrote:|Traceback \(|diff --git"
     r"|You are (?:an?|the) |Your (?:task|job|role) is|Act as |你是一[个名位個]|Implement the (?:following )?plan"
-    r"|This session is being continued)"
+    r"|This session is being continued|You (?:must|will) .{0,40}\b(?:persona|role)\b)"
 )
 # Words that hand over to someone else's: "the reviewer wrote:".
 _HANDOVER = re.compile(
@@ -53,7 +53,7 @@ def hide_quoted(text: str) -> str:
 
 
 def typed_sentences(prompt: str) -> list[str]:
-    lines = list(_outside_blocks(_WRAPPER.sub("", prompt.removeprefix("\ufeff")).splitlines()))
+    lines = _outside_blocks(_WRAPPER.sub("", prompt.removeprefix("\ufeff")).splitlines())
     return [
         sentence
         for line in _own(lines)
@@ -63,7 +63,8 @@ def typed_sentences(prompt: str) -> list[str]:
     ]
 
 
-def _outside_blocks(lines: list[str]) -> Iterator[str]:
+def _outside_blocks(lines: list[str]) -> list[str]:
+    prose: list[str] = []
     closing = ""
     for line in lines:
         if closing:
@@ -71,22 +72,23 @@ def _outside_blocks(lines: list[str]) -> Iterator[str]:
         elif found := _FENCE.match(line) or _OPENING_TAG.match(line):
             closing = found[1] if found.re is _FENCE else f"</{found[1]}>"
             closing = "" if closing in line[found.end() :] else closing
-            yield ""
+            # The block is all that "here is the error:" hands over.
+            prose[-1:] = [last.rstrip(":：") for last in prose[-1:]]
         elif line.count("```") == 1:
             closing = "```"
-            yield line.partition("```")[0]
-        elif not _NOT_PROSE.match(line):
-            yield line.rstrip()
+            prose.append(line.partition("```")[0].rstrip(":： "))
+        elif line.strip() and not _NOT_PROSE.match(line):
+            prose.append(line.rstrip())
+    return prose
 
 
-def _own(lines: list[str]) -> list[str]:
+def _own(written: list[str]) -> list[str]:
     """The lines up to a paste, and an aside after it."""
-    written = [line for line in lines if line]
     if len(written) == 1 and written[0].startswith("# "):
         return [f"Remember: {written[0][2:]}"]  # Claude Code's shortcut for a note to keep.
     before = list(_before_paste(written))
     if sum(map(len, before)) > _LONGEST_PROSE or sum(bool(_ITEM.match(line)) for line in before) > _MOST_ITEMS:
-        before = before[:1] if sum(map(len, written)) < 3 * _LONGEST_PROSE else []
+        before = before[:1]
     if len(before) < len(written) > 1 and _ASIDE.match(written[-1]):
         before.append(written[-1])
     return before
