@@ -231,6 +231,8 @@ def test_tasks_reports_and_questions_teach_nothing(prompt):
         ("ok and alwasy run the fucking linter pls!!", "Always run the linter."),
         ("how many times do I have to tell you not to use emojis?", "Don't use emojis."),
         ("Fix the login bug, and from now on squash before merging, then ping me", "Squash before merging."),
+        ("never push to main, not like this", "Never push to main."),
+        ("that's not what I asked, use pnpm", "Use pnpm."),
         ("When you add a dependency, always pin its version", "When you add a dependency, always pin its version."),
         ("from now on use `a, b. C` in   docstrings", "Use `a, b. C` in docstrings."),
         ("from now on pnpm is the only package manager", "pnpm is the only package manager."),
