@@ -209,3 +209,11 @@ def test_a_lesson_stays_one_addition_when_an_agent_adds_to_the_patch_file(tail, 
     write_patch(repo, read(repo, ".archivist/proposed.patch.md") + "9. [ADD] Tooling → Format with black\n")
     pending = json.loads(cli("show", "--all", "--json").stdout)
     assert [(one["kind"], one["path"]) for one in pending] == [("ADD", "AGENTS.md")] * 2
+
+
+def test_lessons_that_are_accepted_one_by_one_share_their_new_section(chat, cli, learn, repo):
+    chat(EMAILS, MILES)
+    learn()
+    for number in "12":
+        cli("apply", number)
+    assert read(repo) == f"{RULES}\n## Conventions\n\n- {MILES}\n- {EMAILS}\n"
