@@ -3,7 +3,7 @@ from archivist.features.agents.hooks.answer import answer
 from archivist.memory import discovery
 from archivist.memory.kinds import FileKind
 from tests.features.agents.hooks.chats import Chat, edit_call, no_objection, shell_call
-from tests.support import snapshot, write
+from tests.support import git, snapshot, write
 
 FILES = {
     "AGENTS.md": "See @docs/style.md, @HANDOFF.md and `@README.md`.\n\n```\n@docs/guide.md\n```\n",
@@ -30,6 +30,26 @@ def test_turns_away_an_edit_and_says_how_to_propose(chat):
     assert not chat.refusal(*edit_call(chat.agent, "app.py"))
     assert not chat.refusal(*edit_call(chat.agent, "../AGENTS.md"))
     assert snapshot(chat.root) == before
+
+
+def test_covers_each_worktree_of_the_repo_and_no_other_repo(make_repo, tmp_path):
+    main, other, linked = make_repo(FILES, "main"), make_repo(FILES, "other"), tmp_path / "linked"
+    git(main, "worktree", "add", linked)
+    for here, there in ((main, linked), (linked, main)):
+        chat = Chat("claude", here, tmp_path / "chat.jsonl")
+        assert "file: docs/style.md" in chat.refusal(*edit_call("claude", there / "docs/style.md"))
+        assert not chat.refusal(*edit_call("claude", there / "README.md"))
+        assert not chat.refusal(*edit_call("claude", other / "AGENTS.md"))
+
+
+def test_follows_the_project_when_the_agent_has_left_it(repo, tmp_path, monkeypatch):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo))
+    chat = Chat("claude", elsewhere, tmp_path / "chat.jsonl")
+    assert chat.refusal(*edit_call("claude", repo / "AGENTS.md"))
+    assert not chat.refusal(*shell_call("claude", "echo x >> AGENTS.md"))
+    chat.prompt("Remember this")
+    assert chat.stop()
 
 
 def test_is_off_unless_asked_for(chat):

@@ -5,7 +5,7 @@ from pathlib import Path
 from archivist.features.agents.hooks import breakage, events, reminder, texts
 from archivist.features.agents.hooks.events import Event, Fields
 from archivist.features.agents.hooks.guard import reviewed_target
-from archivist.features.agents.hooks.places import repo_around
+from archivist.features.agents.hooks.places import repos_around
 from archivist.features.agents.hooks.replies import context, follow_up, no_objection, refusal
 
 
@@ -17,7 +17,7 @@ def answer(fields: Fields, agent: str | None, guard: bool) -> Fields:
 def _reply(event: Event, guard: bool) -> Fields:
     if event.moment == events.BEFORE_TOOL:
         return _guard(event) if guard else {}
-    if event.moment is None or (root := repo_around(event.cwd)) is None:
+    if event.moment is None or (root := next(repos_around(event.folders), None)) is None:
         return {}
     if event.moment == events.START:
         return _start(event, root)
@@ -40,7 +40,7 @@ def _guard(event: Event) -> Fields:
 
 def _start(event: Event, root: Path) -> Fields:
     if event.fields.get("source") == "compact":
-        text = reminder.after_compaction(event)
+        text = reminder.after_compaction(event, root)
     else:
         from archivist.features.agents.hooks.pending import summary, to_resume
 

@@ -46,9 +46,6 @@ _GUARDED_TOOLS = {
 Fields = dict[str, object]
 
 
-# The events that set-up registers for each client, and the moment in a chat that each one marks.
-
-
 def hook_entries(agent: str, guard: bool) -> list[tuple[str, str | None]]:
     """Each event to register, with its matcher. An agent without hooks of its own has none."""
     # Claude Code's transcript tells what a turn did, which saves starting a process for each tool call.
@@ -59,9 +56,6 @@ def hook_entries(agent: str, guard: bool) -> list[tuple[str, str | None]]:
         for event, moment in MOMENTS.get(agent, {}).items()
         if moment not in left_out and (guard or moment != BEFORE_TOOL)
     ]
-
-
-# What a client sends to a hook, in one shape for all of them.
 
 
 def text_at(fields: Fields, *names: str) -> str:
@@ -78,6 +72,8 @@ def values(value: object) -> list[object]:
 
 
 class Event:
+    """What a client sends to a hook, in one shape for all of them."""
+
     def __init__(self, fields: Fields, agent: str | None) -> None:
         self.fields = fields
         self.name = text_at(fields, "hook_event_name", "hookEventName")  # Copilot has used both spellings.
@@ -93,7 +89,8 @@ class Event:
         # Cursor runs a user's hooks from its own folder, so only the input says where the chat is.
         roots = [_native(root) for root in values(fields.get("workspace_roots")) if isinstance(root, str)]
         self.cwd = _native(text_at(fields, "cwd")) or (roots[0] if roots else os.getcwd())
-        self.folders = [self.cwd, *roots]
+        # Claude Code's `cwd` follows the agent's `cd`, into a submodule or out of the project.
+        self.folders = [*filter(None, (self.cwd, *roots, os.environ.get("CLAUDE_PROJECT_DIR")))]
         self.chat = text_at(fields, "conversation_id", "session_id", "sessionId") or self.transcript or self.cwd
 
 

@@ -1,6 +1,7 @@
 """Finding the repo and the files that an event is about."""
 
 import os
+from collections.abc import Iterator
 from glob import iglob
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,11 @@ from archivist.base.folders import enclosing_repo
 _MOST_MATCHES = 100
 
 
-def repo_around(folder: str) -> Path | None:
+def repos_around(folders: list[str]) -> Iterator[Path]:
+    return filter(None, map(_repo_around, folders))
+
+
+def _repo_around(folder: str) -> Path | None:
     """The repo that a command run in `folder` means, or None where there is neither a repo nor any memory."""
     root = enclosing_repo(Path(os.path.realpath(folder)))
     if os.path.lexists(root / ".git"):

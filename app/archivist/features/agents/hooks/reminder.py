@@ -8,7 +8,6 @@ from pathlib import Path
 from archivist.features.agents.hooks import breakage, texts
 from archivist.features.agents.hooks.chat_log import ChatLog, Marks, short_id, unique_id
 from archivist.features.agents.hooks.events import Event, text_at
-from archivist.features.agents.hooks.places import repo_around
 from archivist.features.agents.hooks.turns import SYNC, TAUGHT, Turn, call_facts, is_reminder, logged_turn, prompt_facts
 from archivist.memory.scratchpad import existing_thoughts
 
@@ -32,15 +31,13 @@ def note_compaction(event: Event) -> None:
         ChatLog(event.chat).add(_COMPACTED, unique_id())
 
 
-def after_compaction(event: Event) -> str:
+def after_compaction(event: Event, root: Path) -> str:
     log = ChatLog(event.chat)
     marks = log.marks()
     turn = _current_turn(event, marks)
     # In the middle of a turn, this is that turn's one reminder. Between turns it is an occasion of its own.
     key = f"{turn.key}-compacted" if [_STOP, turn.key] in marks else turn.key
-    return (
-        _reminder(repo_around(event.cwd), compacted=True) if SYNC not in turn.facts and log.claim(_ASKED, key) else ""
-    )
+    return _reminder(root, compacted=True) if SYNC not in turn.facts and log.claim(_ASKED, key) else ""
 
 
 def after_turn(event: Event, root: Path) -> str:
@@ -65,8 +62,8 @@ def after_turn(event: Event, root: Path) -> str:
     return "\n\n".join(filter(None, (broken, _reminder(root, compacted) if is_due and is_first else "")))
 
 
-def _reminder(root: Path | None, compacted: bool) -> str:
-    return texts.reminder(compacted, existing_thoughts(str(root)) if root else [])
+def _reminder(root: Path, compacted: bool) -> str:
+    return texts.reminder(compacted, existing_thoughts(str(root)))
 
 
 def _is_follow_up(event: Event) -> bool:
