@@ -52,6 +52,16 @@ def test_follows_the_project_when_the_agent_has_left_it(repo, tmp_path, monkeypa
     assert chat.stop()
 
 
+def test_the_home_folder_is_no_project(home, tmp_path):
+    write(home, {"AGENTS.md": "Text\n", "notes/a.txt": ""})
+    git(home, "init")
+    for folder in (home, home / "notes"):
+        chat = Chat("claude", folder, tmp_path / "chat.jsonl")
+        assert not chat.refusal(*edit_call("claude", home / ".claude/projects/a/memory/MEMORY.md"))
+        chat.prompt("Remember this")
+        assert not chat.stop()
+
+
 def test_is_off_unless_asked_for(chat):
     tool, arguments = edit_call(chat.agent, "AGENTS.md")
     event = chat.event(events.BEFORE_TOOL, tool_name=tool, tool_input=arguments)

@@ -18,6 +18,8 @@ def repos_around(folders: list[str]) -> Iterator[Path]:
 def _repo_around(folder: str) -> Path | None:
     """The repo that a command run in `folder` means, or None where there is neither a repo nor any memory."""
     root = enclosing_repo(Path(os.path.realpath(folder)))
+    if str(root) == os.path.realpath(os.path.expanduser("~")):
+        return None  # No project, even with dotfiles in git: the agents keep their own notes there.
     if os.path.lexists(root / ".git"):
         return root
     from archivist.memory.repos import holds_memory
