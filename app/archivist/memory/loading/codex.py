@@ -4,7 +4,7 @@ from pathlib import Path
 
 from archivist.memory.loading.private_folders import owner_of_worktree
 from archivist.memory.loading.result import Budget, Cause, Item, Status
-from archivist.memory.loading.run import Run, names_for_outside
+from archivist.memory.loading.run import ABOVE_ROOT, Run, names_for_outside
 from archivist.memory.loading.settings import names_setting, setting
 from archivist.memory.loading.source import Source
 
@@ -41,7 +41,7 @@ def load(run: Run) -> None:
 
     for folder in run.site.down_to(run.folder):
         for source in run.find(folder, NAMES) if folder not in folders else ():
-            run.skip(source, "It is above the project's root: the nearest folder with .git, or else the working one.")
+            run.skip(source, ABOVE_ROOT)
     wanted = 0
     for folder in folders:
         found = run.find(folder, dict.fromkeys((*NAMES, *(fallbacks if run.site.holds(folder) else outside))))

@@ -7,7 +7,7 @@ from pathlib import Path
 from archivist.base.encoding import split_lines
 from archivist.memory.imports import Import
 from archivist.memory.loading.importing import Dialect, follow_imports, names_a_file
-from archivist.memory.loading.run import Run, names_for_outside
+from archivist.memory.loading.run import ABOVE_ROOT, Run, names_for_outside
 from archivist.memory.loading.settings import names_setting, setting
 from archivist.memory.loading.source import Source
 
@@ -69,7 +69,7 @@ def load(run: Run) -> None:
         for source in run.find(folder, ["AGENTS.md"]) if "AGENTS.md" not in names else ():
             run.skip(source, "It is not listed in context.fileName.")
         for source in run.find(folder, names) if folder not in folders else ():
-            run.skip(source, "It is above the project's root: the nearest folder with .git, or else the working one.")
+            run.skip(source, ABOVE_ROOT)
     for folder in run.other_folders(run.folder):
         for source in run.find(folder, names):
             run.defer(source, f"When a tool touches a path under {run.site.name(folder)}/.")

@@ -13,6 +13,9 @@ from archivist.memory.loading.site import Site
 from archivist.memory.loading.source import Source, flattened_target
 from archivist.memory.scopes import Scope, Trigger, rule_home
 
+ABOVE_ROOT = (
+    "It is above the project's root: the nearest folder with a root marker (.git by default), or else the working one."
+)
 _GLOBS_NAMED = 4
 
 
