@@ -54,7 +54,7 @@ def test_each_client_gets_its_own_format(setup, repo, home):
     setup(f"{ALL} --guard")
     entry = {"command": "archivist", "args": ["mcp"]}
     codex = tomllib.loads(read(repo, ".codex/config.toml"))["mcp_servers"]["archivist"]
-    assert {"ARCHIVIST_HOME", "ARCHIVIST_SERVER", "ARCHIVIST_TOKEN"} <= set(codex.pop("env_vars"))
+    assert {"ARCHIVIST_HOME", "ARCHIVIST_SERVER", "ARCHIVIST_TOKEN", "https_proxy"} <= set(codex.pop("env_vars"))
     assert codex == entry
     for name in (".mcp.json", ".cursor/mcp.json", ".agents/mcp_config.json"):
         assert load(repo, name) == {"mcpServers": {"archivist": entry}}
@@ -79,6 +79,12 @@ def test_a_repos_files_are_the_same_on_every_machine(setup, repo, monkeypatch):
     assert not [text for text in (sys.prefix, str(repo.parent), "one-persons-token") if text.encode() in written]
     monkeypatch.setattr(sys, "executable", "/elsewhere/python")
     assert setup()["files"] == []
+
+
+def test_it_says_how_an_agent_without_hooks_of_its_own_gets_them(setup):
+    notes = setup("--agent copilot --agent antigravity --hooks")["notes"]
+    assert "--agent claude --hooks" in notes[0]
+    assert notes[1] == "Archivist has no hooks for Antigravity CLI."
 
 
 def test_it_says_when_an_agent_may_not_find_the_command(setup, cli, tmp_path, monkeypatch):

@@ -45,7 +45,9 @@ _FIRST_USE = {
     help=f"One of {', '.join(CLIENT_NAMES)}; may be repeated. Default: those found here.",
 )
 @click.option("--user", is_flag=True, help="For all your repos, in your home folder.")
-@click.option("--hooks", is_flag=True, help="Also add hooks that say what is pending and suggest a sync.")
+@click.option(
+    "--hooks", is_flag=True, help="Also add hooks that say what is pending and remind the agent after a correction."
+)
 @click.option("--guard", is_flag=True, help="As --hooks, and stop agents from editing memory files directly.")
 @click.option("--playbook", is_flag=True, help="Also add six skills for planning and shipping work by milestones.")
 @click.option("--allow-decisions", is_flag=True, help="Give the agent an MCP tool that applies your decisions.")

@@ -26,6 +26,8 @@ from archivist.store.changes import Actor, Change, ChangeSet
 from archivist.store.ledger import Ledger, read_ledger
 from archivist.store.writer import commit, writing
 
+_COPILOT_HOOKS = "Copilot runs the hooks that `archivist setup --agent claude --hooks` puts in a repo."
+
 
 @dataclass(frozen=True)
 class Request:
@@ -158,7 +160,9 @@ def _connect(sketch: Sketch, client: Client, request: Request, with_hooks: bool)
         if not git.is_installed():
             sketch.warnings.append("Hooks are started through git, which is not on PATH. Install git.")
     elif with_hooks:
-        sketch.notes.append(f"Archivist has no hooks for {client.name}.")
+        sketch.notes.append(
+            _COPILOT_HOOKS if client.agent == "copilot" else f"Archivist has no hooks for {client.name}."
+        )
 
 
 def _disconnect(sketch: Sketch, leaving: set[str], staying: set[str]) -> None:
