@@ -83,6 +83,15 @@ def test_the_users_python_may_be_anywhere(setup, home, run, tmp_path, monkeypatc
     assert setup("--user --remove")["warnings"] == []
 
 
+@pytest.mark.parametrize("condition", ["gitdir:~/work/", "gitdir/i:~/work/", "onbranch:main"])
+def test_a_conditional_include_in_gits_settings_is_no_obstacle(setup, repo, run, tmp_path, monkeypatch, condition):
+    setup("--agent claude --guard")
+    install(tmp_path, "bin/archivist", ECHOES)
+    write(tmp_path, {"gitconfig": f'[includeIf "{condition}"]\n\tpath = work.gitconfig\n'})
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    assert run("sh", command_of(repo, "claude"), "[1]") == (0, [1], "")
+
+
 def test_neither_a_broken_checkout_nor_a_lack_of_git_blocks(setup, repo, run, tmp_path):
     setup(f"{ALL} --guard")
     shutil.rmtree(repo / ".git")

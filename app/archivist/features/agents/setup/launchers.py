@@ -70,13 +70,14 @@ def hook_command(words: list[str], fallback: str) -> str:
     """A command line that runs `words` or, if they are missing or fail, quietly prints `fallback` and succeeds.
 
     Clients use sh, PowerShell or cmd, and Cursor pipes into the line or adds a here-document to it. Only one plain
-    command survives all that, so the logic is in an alias, which git runs with its own sh on every platform. The empty
-    --git-dir keeps git from looking for a repo, and `cat` spares the client a broken pipe.
+    command survives all that, so the logic is in an alias, which git runs with its own sh on every platform. A
+    --git-dir that is no repo keeps git from looking for one, but it must exist, or `includeIf "gitdir:…"` is fatal.
+    `cat` spares the client a broken pipe.
     """
     call = " ".join(shlex.quote(word).replace('"\'"', "\\'") for word in words)
     reply = fallback.replace('"', "\\42")
     script = f"exec 2>/dev/null; {call} || {{ cat >&2; printf '{reply}'; }}"
-    return f'git --git-dir= -c "alias.{_ALIAS}=!{script}" {_ALIAS}'
+    return f'git --git-dir=/ -c "alias.{_ALIAS}=!{script}" {_ALIAS}'
 
 
 def words_of(command: str) -> list[str]:
