@@ -59,10 +59,11 @@ def _edit(root: Path, edits: dict[str, tuple[str, str]]) -> None:
 
 
 def _commit_now(root: Path, message: str, within: str = ".") -> None:
-    _commit(root, Commit(message, days_ago=0), within)
+    """As if it had been pulled, so that a feature's sample files are not shown as unreviewed edits."""
+    _commit(root, Commit(message, days_ago=0), within, action="pull")
 
 
-def _commit(root: Path, commit: Commit, within: str = ".") -> None:
+def _commit(root: Path, commit: Commit, within: str = ".", action: str = "commit") -> None:
     for old, new in commit.renames.items():
         (root / new).parent.mkdir(parents=True, exist_ok=True)
         (root / old).rename(root / new)
@@ -71,5 +72,6 @@ def _commit(root: Path, commit: Commit, within: str = ".") -> None:
     when = (datetime.now(UTC) - timedelta(days=commit.days_ago)).isoformat(timespec="seconds")
     identity = {"NAME": _NAME, "EMAIL": "demo@example.com", "DATE": when}
     environment = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
+    environment["GIT_REFLOG_ACTION"] = action
     git.run(root, "add", "--all", "--force", "--", within, ":!.archivist")
     git.run(root, "commit", "--quiet", "--no-gpg-sign", "--message", commit.message, environment=environment)
