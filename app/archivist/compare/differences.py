@@ -81,6 +81,8 @@ def _cost(term: str, side: Sequence[Clause], shared: frozenset[str]) -> float:
         # "Terraform modules" are not Terraform.
         is_compound = len(shared) == 1 and any((min(shared), term) in pairwise(clause.words) for clause in side)
         return _FULL if is_compound else _LIGHT
+    if term in word_class("reversals"):
+        return _MOST + 1
     if not before.isdisjoint(_ASSERTS):
         return _MOST + 1  # It is the very point, as in "migrations must be reversible" or "paginate with cursors".
     if term in word_class("commands"):
