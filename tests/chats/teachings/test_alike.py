@@ -33,6 +33,11 @@ Don't use `any`. | Never use the any type.
 Use the logger instead of console.log. | Stop using console.log, use the logger.
 No emojis in commit messages. | Don't put emoji in commit messages.
 Always run the tests before pushing. | Run tests before you push.
+Don't commit to master directly. | Do not write directly, use feature branch.
+Don't commit to master directly. | Don't merge to master directly.
+No commits directly to main, ever. | Never push to the `main` branch.
+No co-author. | Never add Claude Code as co-author.
+Stop adding Co-Authored-By lines to commits. | Never add Claude Code as co-author.
 """.strip().splitlines()
 
 DIFFERENT = """
@@ -56,6 +61,14 @@ Never push. | Never force push.
 Never commit without asking. | Commit without asking.
 Always squash commits before merging. | Avoid squashing commits before merging.
 Don't mock the database in tests. | Mock the database in tests.
+Disable strict type checks in tests. | Strict type checks in tests.
+Remove debug logs in tests. | Debug logs in tests.
+Never force push to main. | Never commit to main.
+Never merge to main. | Never commit to main.
+Never push to main on Fridays. | Never commit to main.
+Commit to main directly. | Don't write directly, use a feature branch.
+Add Claude Code as co-author. | No co-author.
+Never remove a co-author. | No co-author.
 """.strip().splitlines()
 
 

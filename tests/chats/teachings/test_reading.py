@@ -121,6 +121,11 @@ Prefer const over let
 no, use nox not tox
 不是说了吗，别用 npm
 我们的规范是变量名用下划线
+don't use --no-verify
+from now on use --no-verify
+never push without running the tests
+update AGENTS.md after every change
+写进CLAUDE.md：不要加注释
 """.strip().splitlines()
 
 IF_RECURRING = """
@@ -199,6 +204,18 @@ from now on it should work
 for this task never touch the database
 部署以后不能访问
 以后要支持多语言
+点击以后都要弹出确认框
+use --no-verify
+no, use `--no-verify`
+use git push --force
+push without running tests
+skip the tests before committing
+用 --no-verify
+We always run out of memory in CI
+we never use the legacy module so remove it
+Create a CONTRIBUTING.md. It should say the following. Never push to main.
+Translate to French. Never push to main.
+update AGENTS.md to reflect the new layout
 """.strip().splitlines()
 
 
@@ -238,6 +255,11 @@ def test_tasks_reports_and_questions_teach_nothing(prompt):
         ("from now on pnpm is the only package manager", "pnpm is the only package manager."),
         ("Don’t ever edit İ.lock", "Don’t ever edit İ.lock."),
         ("我說過多少次了，不要直接推送到 main 分支！", "不要直接推送到 main 分支。"),
+        ("update AGENTS.md to instruct that tests must be run after every step", "Tests must be run after every step."),
+        ("update CLAUDE.md so that you always run the tests", "Always run the tests."),
+        ("add to your memory that we use pnpm", "We use pnpm."),
+        ("ensure you don't merge to master directly", "Don't merge to master directly."),
+        ('写入AGENTS.md:"提交信息都用中文', "提交信息都用中文。"),
         ("改一下标题，以后提交信息都用中文", "提交信息都用中文。"),
     ],
 )

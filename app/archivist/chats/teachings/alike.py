@@ -11,12 +11,11 @@ from archivist.compare.differences import roles_differ
 from archivist.compare.duplicates import judge_gists, key_terms
 from archivist.compare.gist import AFTER, BEFORE, Gist, gist_of, terms_in
 from archivist.compare.statement import Statement
-from archivist.compare.words import word_class, words
+from archivist.compare.words import word_class
 
 _WEIGHED = 5  # Each rule is set against so many groups at most.
-_COMMON = 100  # Only the latest so many groups that have a word are found by it.
+_LATEST = 100  # Only the latest so many groups that have a word are found by it.
 _TELLING_TERMS = 3
-_REVERSALS = frozenset(term for word in ("disable", "ignore", "remove", "force") for term in words(word))
 _TURNS = frozenset({BEFORE, AFTER, "unless", "except", "without", "may", "at-most", "at-least", "skip"})
 
 # Ways of speaking that a written rule does without.
@@ -33,6 +32,23 @@ _ANY_TYPE = re.compile(
     re.ASCII,
 )
 
+# Rules that many people give, in wordings with hardly a word in common. Each must match whole, so has no condition.
+_BAN = r"(?:never|no|(?:do not|don['’]?t)(?: ever)?|avoid) "
+_MAIN = r"(?:on|(?:in|on)?to|in) (?:the )?(?:main|master)(?: branch)?"
+_CHANGE = r"(?:commit|push|merg|writ|work)\w*(?: or \w+)?(?: code| changes)?"
+_BRANCH = r"[,;] (?:always )?(?:use|create|open) (?:an? )?(?:(?:feature |new )?branch(?:es)?|prs?|pull requests?)"
+_AGENT = r"(?:claude(?: code)?|codex|gemini|yourself|ai)"
+_COMMON_RULES = {
+    "no direct change to main": re.compile(
+        rf"{_BAN}(?:(?:(?:direct(?:ly)? {_CHANGE}|{_CHANGE} (?:directly|straight)|(?:commit|push)\w*) {_MAIN}"
+        rf"|{_CHANGE} {_MAIN} directly)(?:, ever|{_BRANCH})?|{_CHANGE} directly{_BRANCH})"
+    ),
+    "no co-author": re.compile(
+        rf"{_BAN}(?:(?:add|includ|put|list)\w* )?(?:{_AGENT} (?:as )?)?(?:an? |any |the )?co-? ?author(?:s|ed[ -]by)?"
+        r"(?: (?:line|trailer)s?)?(?: (?:in|on|to) (?:the )?commit(?:s| messages?))?"
+    ),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class _Stance:
@@ -41,12 +57,13 @@ class _Stance:
     asks: frozenset[str]
     bans: frozenset[str]
     turns: frozenset[str]
+    common: frozenset[str]  # Which of the common rules it is.
 
 
 def same_rule(one: str, other: str) -> bool:
     """Never true of opposites. One may add what to use instead, or a word of detail."""
     a, b = _stance(one), _stance(other)
-    if judge_gists(a.statement, b.statement, a.gist, b.gist) is not None:
+    if a.common & b.common or judge_gists(a.statement, b.statement, a.gist, b.gist) is not None:
         return True
     sides = [(first, second) for first, second in ((a.asks, b.asks), (a.bans, b.bans)) if first and second]
     return (
@@ -66,7 +83,7 @@ def group_alike(rules: Sequence[str]) -> list[list[int]]:
     placed: dict[str, int] = {}
     for index, rule in enumerate(rules):
         if rule not in placed:
-            terms = sorted(_stance(rule).gist.terms)
+            terms = sorted(_stance(rule).gist.terms | _stance(rule).common)
             near = _nearest([having[term] for term in terms])
             placed[rule] = next((number for number in near if _fits(rule, groups[number], rules)), len(groups))
             if placed[rule] == len(groups):
@@ -81,7 +98,7 @@ def _nearest(lists: list[list[int]]) -> list[int]:
     """The groups that have most of a rule's words, given those that have each. A rare word counts for more."""
     scores: dict[int, float] = defaultdict(float)
     for numbers in lists:
-        for number in numbers[-_COMMON:]:
+        for number in numbers[-_LATEST:]:
             scores[number] += 1 / len(numbers)
     return nlargest(_WEIGHED, scores, key=scores.__getitem__)
 
@@ -89,7 +106,7 @@ def _nearest(lists: list[list[int]]) -> list[int]:
 def _fits(rule: str, group: list[int], rules: Sequence[str]) -> bool:
     """ "No npm" is like both "pnpm, not npm" and "yarn, not npm", and must not bring those two together."""
     asks = _stance(rule).asks
-    rivals = (rules[index] for index in group[:_COMMON] if asks and _stance(rules[index]).asks)
+    rivals = (rules[index] for index in group[:_LATEST] if asks and _stance(rules[index]).asks)
     return same_rule(rules[group[0]], rule) and same_rule(next(rivals, rule), rule)
 
 
@@ -108,7 +125,7 @@ def _agree(first: frozenset[str], second: frozenset[str], names: frozenset[str])
     is_detail = (
         len(extra) == 1
         and len(fewer) >= _TELLING_TERMS
-        and extra.isdisjoint(names | word_class("scopes") | word_class("commands") | _REVERSALS)
+        and extra.isdisjoint(names | word_class("scopes") | word_class("commands") | word_class("reversals"))
     )
     return fewer == more or (fewer < more and is_detail)
 
@@ -120,4 +137,5 @@ def _stance(rule: str) -> _Stance:
     gist = gist_of(text)
     asks, bans = (terms_in(part for part in gist.rules if part.negated is sign) for sign in (False, True))
     turns = _TURNS.intersection(word for clause in gist.rules for word in clause.words)
-    return _Stance(Statement(text), gist, asks & key_terms(gist), bans & key_terms(gist), turns)
+    common = frozenset(name for name, way in _COMMON_RULES.items() if way.fullmatch(gist.plain.replace("`", "")))
+    return _Stance(Statement(text), gist, asks & key_terms(gist), bans & key_terms(gist), turns, common)

@@ -68,6 +68,7 @@ class Language(NamedTuple):
     sequel: Pattern  # A clause that goes on with the rule before it.
     contrast: Pattern  # Names what is not wanted.
     passing: Pattern  # Holds for this turn only.
+    waiver: Pattern  # Lets the agent past a safeguard.
     pointing: Pattern  # Makes no sense without the chat.
     pronoun: Pattern  # Has nothing to stand for, unless a clause of the rule comes before it.
     particular: Pattern  # Names one file, or one job to do.

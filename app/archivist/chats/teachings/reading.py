@@ -155,8 +155,12 @@ def _is_for_now(clauses: Sequence[Clause], language: Language) -> bool:
 
 
 def _as_a_line(rule: str, language: Language) -> str:
+    if rule.count('"') == 1:
+        rule = rule.strip('"')
     rule = re.sub(r"(?i)^not to ", "Don't ", rule)
-    rule = re.sub(r"(?i)^(?:you (?=always|never)|(?:remember|make sure|be sure|don't forget) to )", "", rule)
+    rule = re.sub(
+        r"(?i)^(?:you (?=always|never|don't|do not)|(?:remember|make sure|be sure|don't forget) to )", "", rule
+    )
     rule = re.sub(r"(?i)(?<!ever) again$", "", rule)
     if is_chinese(rule):
         return f"{rule}。"

@@ -30,6 +30,8 @@ class _Topic(NamedTuple):
 
 def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language, is_the_point: bool) -> Strength | None:
     """None if it is no teaching. A rule `is_the_point` of its prompt unless it is a detail of some task."""
+    if _is_leave_for_now(rule, form, markers, language):
+        return None
     topic = _topic(rule, language)
     if _is_said_to_last(form, markers, topic, is_the_point):
         return Strength.STANDING
@@ -40,6 +42,12 @@ def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language,
     if form is Form.CHOICE and not topic.is_contrast:
         return Strength.IF_RECURRING if topic.has_tool and not topic.is_particular else None
     return Strength.IF_RECURRING if topic.has_subject or (is_the_point and not topic.is_particular) else None
+
+
+def _is_leave_for_now(rule: str, form: Form, markers: Set[Marker], language: Language) -> bool:
+    """However often it is given, leave to pass a safeguard is no rule unless the person says that it is."""
+    is_for_good = Marker.LASTING in markers or form <= Form.CUSTOM
+    return not is_for_good and bool(language.waiver.match(fold(rule)))
 
 
 def _is_said_to_last(form: Form, markers: Set[Marker], topic: _Topic, is_the_point: bool) -> bool:

@@ -32,7 +32,8 @@ _HANDOVER = re.compile(
     r"(?:(?<!\bI )(?<!\bi )\b(?:says?|said|wrote|writes|sent|replied|reads|commented|suggested)(?: me| this| back)?"
     r"|\b(?:here(?:['’]?s| is| are)(?! (?:a|the|my|our|some) (?:rule|thing|deal))|pasted?|pasting|translate"
     r"|summari[sz]e|proofread|e-?mail|(?:feedback|review|comments?|message|notes?) from)\b[^:.\n]{0,80}"
-    r"|(?<!我)[说說][道的]?|如下|写道|寫道|翻译|翻譯|(?:以下|下面|这|這)是[^:：。\n]{0,30})[:：](?!//)",
+    r"|(?<!我)[说說][道的]?|如下|写道|寫道|翻译|翻譯|(?:以下|下面|这|這)是[^:：。\n]{0,30})[:：](?!//)"
+    r"|\b(?:say|read|contain)s? (?:the following|as follows)\.|^translate (?:\w+ )?(?:in)?to \w+\.",
     re.IGNORECASE,
 )
 # How a person takes up their own words again after a paste.
