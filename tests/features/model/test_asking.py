@@ -65,8 +65,42 @@ def test_each_run_keeps_to_its_calls_and_goes_on_where_the_last_stopped(repo, se
 def test_the_cap_covers_all_repos_of_a_run(cli, make_repo, server, ask, use):
     roots = [make_repo({"AGENTS.md": PAIRED}, name) for name in ("one", "two")]
     use("server", "--name", "tiny", "--url", server.url, "--calls", "1")
-    assert [bool(each["judged"]) for each in ask(*roots)["repos"]] == [True, False]
-    assert f"== {roots[1]}" in cli("audit", "--ask-model", *roots).stdout
+    assert [(each["reached"], bool(each["judged"])) for each in ask(*roots)["repos"]] == [(True, True), (False, False)]
+    first, second = cli("audit", "--ask-model", *roots).stdout.split(f"== {roots[1]}")[-2:]
+    assert ("ended before this repo's turn" in first, "It judged" in second) == (True, True)
+
+
+def test_a_large_repo_leaves_calls_for_the_others(make_repo, server, ask, use):
+    roots = [make_repo({"AGENTS.md": many_rules(20)}, name) for name in ("one", "two")]
+    use("server", "--name", "tiny", "--url", server.url, "--calls", "3")
+    assert [[each["judged"] for each in ask(*roots)["repos"]] for _ in range(2)] == [[10, 5], [5, 10]]
+
+
+def test_one_useless_call_does_not_end_a_run_over_several_repos(make_repo, server, ask):
+    roots = [make_repo({"AGENTS.md": PAIRED}, name) for name in ("one", "two")]
+    server.reply = lambda request: server.answers(request) if server.requests[1:] else (200, completion("Fine."))
+    found = ask(*roots)
+    assert ([bool(each["judged"]) for each in found["repos"]], found["error"]) == ([False, True], None)
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda answers: f'In the form {{"answers": []}} or {{so}}:\n{json.dumps({"answers": answers})}\nOK {{then}}.',
+        lambda answers: f"```json\n{json.dumps(answers, indent=2)}\n```",
+        lambda answers: json.dumps({"answers": [one | {"number": str(one["number"])} for one in answers]}),
+        lambda answers: json.dumps({"answers": [one | {"reason": None} for one in answers]}),
+    ],
+)
+def test_a_true_answer_counts_however_it_is_dressed(repo, server, ask, dress):
+    server.reply = lambda request: (200, completion(dress([*map(judge, items_in(request["messages"][-1]["content"]))])))
+    assert verdicts(ask()) == ["conflict", "duplicate"]
+
+
+def test_the_command_that_is_suggested_shows_the_models_proposals(cli, repo, server):
+    write(repo, {"AGENTS.md": f"{read(repo)}\n## Keys\n\n- Log in with {TOKEN}\n"})
+    printed = cli("audit", "--ask-model", "--propose", status=1).stdout
+    assert "A model's guess" in cli(*printed.rpartition("To review: archivist ")[2].split()).stdout
 
 
 @pytest.mark.parametrize("filler", [", as the notes say" * 50, "，并且记录每一次检查的结果" * 25])

@@ -1,13 +1,14 @@
 """Having a model judge a repo's undecided pairs, and what a person can do with the hints that come of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import filterfalse, islice
+from math import ceil
 from pathlib import Path
 
-from archivist.audit.subject import Subject
+from archivist.audit.subject import Subject, open_for_comparing
 from archivist.audit.undecided import Pair, find_pair
-from archivist.base.errors import ArchivistError, NotFoundError
+from archivist.base.errors import ArchivistError, NotFoundError, machine_fault
 from archivist.compare.display import counted
 from archivist.features.model import kept
 from archivist.features.model.connecting import Run
@@ -33,7 +34,6 @@ class Tally:
     waiting: int = 0
     private: int = 0
     too_long: int = 0
-    problem: ArchivistError | None = None
 
     @property
     def is_blank(self) -> bool:
@@ -48,9 +48,15 @@ class Tally:
             (self.private, f"Left out {counted(self.private, 'pair')} from private files."),
             (self.too_long, f"Left out {counted(self.too_long, 'pair')} too long for one call."),
         )
-        is_idle = not (self.judged or self.dropped or self.waiting or self.problem)
+        is_idle = not (self.judged or self.dropped or self.waiting)
         first = "There was nothing new to ask." if is_idle else f"It judged {counted(self.judged, 'pair')}."
         return " ".join([first, *(sentence for count, sentence in parts if count)])
+
+
+@dataclass
+class Outcome:
+    tallies: dict[Path, Tally] = field(default_factory=dict)  # Only of the repos whose turn came.
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,24 +73,35 @@ class Hint:
         return self.verdict.relation or Relation.COMPATIBLE
 
 
-def ask_about(home: Path, subject: Subject, run: Run) -> Tally:
-    """The person must have agreed. Verdicts are kept call by call, so a failure loses none."""
-    tally, root, label = Tally(), subject.memory.root, run.model.choice.label
+def ask_about(home: Path, roots: Sequence[Path], user_home: Path | None, run: Run) -> Outcome:
+    """The person must have agreed. Repos share the calls, the least asked first, or a large one would take them all."""
+    outcome = Outcome()
     try:
-        calls = list(islice(_calls_for(home, subject, run.model.choice, tally), run.calls_left))
-        for number, pairs in enumerate(calls, 1):
-            run.tell(f"Asking {label} about {counted(len(pairs), 'pair')} in {root.name} ({number} of {len(calls)})")
-            answers = run.ask(question_about(pairs))
-            verdicts = {pair.id: verdict_from(answer, pair, label) for pair, answer in zip(pairs, answers, strict=True)}
-            kept.keep(home, root, verdicts)
-            judged = sum(verdict.relation is not None for verdict in verdicts.values())
-            tally.judged += judged
-            tally.dropped += len(pairs) - judged
-            tally.waiting -= len(pairs)
-            run.weigh(was_of_use=judged > 0, is_last=number == len(calls))
-    except ArchivistError as error:
-        tally.problem = error
-    return tally
+        for done, root in enumerate(sorted(roots, key=lambda root: len(kept.load(home, root)))):
+            if not run.calls_left or run.stop.is_set():
+                break
+            subject, share = open_for_comparing(root, user_home), ceil(run.calls_left / (len(roots) - done))
+            outcome.tallies[root] = tally = Tally()
+            _make_calls(home, root, [*islice(_calls_for(home, subject, run.model.choice, tally), share)], run, tally)
+        run.conclude()
+    except (ArchivistError, OSError) as error:
+        outcome.problem = str(machine_fault(error) or error)
+    return outcome
+
+
+def _make_calls(home: Path, root: Path, calls: Sequence[Sequence[Pair]], run: Run, tally: Tally) -> None:
+    """Verdicts are kept call by call, so a failure loses none."""
+    label = run.model.choice.label
+    for number, pairs in enumerate(calls, 1):
+        run.tell(f"Asking {label} about {counted(len(pairs), 'pair')} in {root.name} ({number} of {len(calls)})")
+        answers = run.ask(question_about(pairs))
+        verdicts = {pair.id: verdict_from(answer, pair, label) for pair, answer in zip(pairs, answers, strict=True)}
+        kept.keep(home, root, verdicts)
+        judged = sum(verdict.relation is not None for verdict in verdicts.values())
+        tally.judged += judged
+        tally.dropped += len(pairs) - judged
+        tally.waiting -= len(pairs)
+        run.weigh(was_of_use=judged > 0)
 
 
 def _calls_for(home: Path, subject: Subject, choice: Choice, tally: Tally) -> Iterator[list[Pair]]:

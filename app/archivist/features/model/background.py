@@ -5,8 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from archivist.audit.subject import open_for_comparing
-from archivist.base.errors import ArchivistError, TakenError, machine_fault
+from archivist.base.errors import TakenError
 from archivist.features.model import actions
 from archivist.features.model.actions import Tally
 from archivist.features.model.connecting import Model, Run
@@ -21,7 +20,7 @@ class Progress:
     run: Run
     step: str = "Looking for related entries"  # Empty once it has ended.
     tallies: list[tuple[RepoState, Tally]] = field(default_factory=list)
-    unreached: int = 0  # The repos for which no call was left.
+    unreached: int = 0  # The repos whose turn did not come.
     problem: str = ""
 
 
@@ -56,18 +55,11 @@ class Asker:
         self._workspace.notify("")
 
     def _ask(self, progress: Progress, repos: Sequence[RepoState]) -> None:
-        workspace, run = self._workspace, progress.run
+        workspace, roots = self._workspace, [repo.root for repo in repos]
         try:
-            for done, repo in enumerate(repos):
-                if not run.calls_left or run.stop.is_set():
-                    progress.unreached = len(repos) - done
-                    break
-                tally = actions.ask_about(workspace.home, open_for_comparing(repo.root, workspace.user_home), run)
-                progress.tallies.append((repo, tally))
-                if tally.problem:
-                    raise tally.problem
-        except (ArchivistError, OSError) as error:
-            progress.problem = str(machine_fault(error) or error)
+            outcome = actions.ask_about(workspace.home, roots, workspace.user_home, progress.run)
+            progress.tallies = [(repo, outcome.tallies[repo.root]) for repo in repos if repo.root in outcome.tallies]
+            progress.unreached, progress.problem = len(repos) - len(progress.tallies), outcome.problem
         except Exception:
             logger.exception("Asking the model failed")
             progress.problem = "Archivist met a fault of its own. The server's log has the details."

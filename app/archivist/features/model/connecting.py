@@ -94,8 +94,16 @@ class Run:
             self._complaint = error.message
             return [None] * len(question.items)
 
-    def weigh(self, *, was_of_use: bool, is_last: bool) -> None:
+    def weigh(self, *, was_of_use: bool) -> None:
         """A model that keeps answering wrongly is not worth the rest of the calls."""
         self._fruitless = 0 if was_of_use else self._fruitless + 1
-        if self._fruitless == _MOST_FRUITLESS or (is_last and self._fruitless == self.calls):
-            raise ModelError(self._complaint, "A larger model may do better.")
+        if self._fruitless == _MOST_FRUITLESS:
+            self._give_up()
+
+    def conclude(self) -> None:
+        """A run too short to give up in must still say that nothing came of it."""
+        if self.calls and self._fruitless == self.calls:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        raise ModelError(self._complaint, "A larger model may do better.")

@@ -45,14 +45,15 @@ def word(run: Run, sayings: Sequence[Said]) -> Wordings:
     """The person must have agreed."""
     found, calls = Wordings({}), list(islice(in_calls(sayings, _item_of), run.calls_left))
     try:
-        for number, some in enumerate(calls, 1):
+        for some in calls:
             run.tell(f"Asking {run.model.choice.label} to word {counted(len(some), 'lesson')}")
             answers = run.ask(Question(_INSTRUCTIONS, [*map(_item_of, some)], _FIELDS))
             quoted = [(said, answer) for said, answer in zip(some, answers, strict=True) if _quotes(answer, said)]
             kept = {said: text for said, answer in quoted if answer and (text := _wording(answer, said))}
             found.better |= {said: text for said, text in kept.items() if text != said.rule}
             found.dropped += len(some) - len(kept)
-            run.weigh(was_of_use=bool(quoted), is_last=number == len(calls))
+            run.weigh(was_of_use=bool(quoted))
+        run.conclude()
     except ArchivistError as error:
         found.problem = error
     return found

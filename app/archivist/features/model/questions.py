@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeVar
 
 from archivist.base.errors import ArchivistError
@@ -19,6 +20,8 @@ ITEMS_PER_CALL = 5
 ANSWER_BYTES = 2**20
 
 _LEAST_QUOTE_BYTES = 20
+_JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
+_MOST_STARTS = 50  # Each try may read the whole text.
 # A client attaches the file after an `@` and the skill after a `$`, and a server reads `<|` as a change of speaker.
 _ESCAPES = {"@": r"\u0040", "$": r"\u0024", "<|": r"\u003c|"}
 
@@ -39,7 +42,8 @@ class StoppedError(ModelError):
 
 
 def too_slow(who: str, seconds: int) -> ModelError:
-    return ModelError(f"{who} gave no answer within {seconds} s.", "Allow more with `archivist model use --seconds`.")
+    remedy = "To allow more, choose it again with `archivist model use`, and add --seconds."
+    return ModelError(f"{who} gave no answer within {seconds} s.", remedy)
 
 
 def too_long(who: str) -> ModelError:
@@ -100,28 +104,33 @@ def in_calls(things: Sequence[T], item_of: Callable[[T], Json]) -> Iterator[list
 
 
 def json_in(text: str) -> Any:
-    """None if there is none. A model that ignores the schema puts its thoughts or a code fence around it."""
+    """The longest there is, or None. Around it may be a model's thoughts, chatter or fence, or a launcher's notice."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
     answer = text.rpartition("</think>")[2]
-    for bare in (text, answer[answer.find("{") : answer.rfind("}") + 1]):
+    found, longest = None, 0
+    for start in islice(_JSON_START.finditer(answer), _MOST_STARTS):
         with suppress(ValueError, RecursionError):
-            return json.loads(bare)
-    return None
+            value, end = json.JSONDecoder().raw_decode(answer, start.start())
+            if end - start.start() > longest:
+                found, longest = value, end - start.start()
+    return found
 
 
 def answers_in(reply: object, question: Question) -> list[dict[str, str] | None]:
-    """One for each item. None where there is no answer, more than one, or one with a field that is not text."""
-    answers = reply.get("answers") if isinstance(reply, dict) else None
+    """One for each item, or None where there is none or more than one. A field that is not text counts as empty."""
+    answers = reply.get("answers") if isinstance(reply, dict) else reply
     if not isinstance(answers, list):
         raise UselessAnswerError("The model did not answer in the JSON that was asked for.")
     found: list[dict[str, str] | None] = []
     for number in range(1, len(question.items) + 1):
-        own = [one for one in answers if isinstance(one, dict) and one.get("number") == number]
-        is_whole = len(own) == 1 and all(isinstance(own[0].get(name), str) for name in question.fields)
-        found.append({name: _unescaped(own[0][name]) for name in question.fields} if is_whole else None)
+        own = [one for one in answers if isinstance(one, dict) and one.get("number") in (number, str(number))]
+        found.append({name: _as_text(own[0].get(name)) for name in question.fields} if len(own) == 1 else None)
     return found
 
 
-def _unescaped(text: str) -> str:
+def _as_text(value: object) -> str:
+    text = value if isinstance(value, str) else ""
     for mark, escape in _ESCAPES.items():
         text = text.replace(escape, mark)
     return re.sub(r"[\ud800-\udfff]", "?", text).strip()

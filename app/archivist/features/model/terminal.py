@@ -57,7 +57,7 @@ class Opinion:
     """Of one repo."""
 
     root: Path
-    tally: Tally
+    tally: Tally | None  # None if its turn did not come.
     hints: list[Hint]
     judgement: Judgement | None = None
 
@@ -75,17 +75,15 @@ def ask_about_pairs(roots: Sequence[Path], *, propose: bool) -> Opinions:
     found, home = Opinions(), data_home()
     try:
         run = start_run(roots, Topic.PAIRS)
-        found.model = run.model.choice.label
+        outcome = actions.ask_about(home, roots, user_home(), run)
+        found.model, found.calls, found.problem = run.model.choice.label, run.calls, outcome.problem
         for root in roots:
-            tally = actions.ask_about(home, open_for_comparing(root, user_home()), run)
-            found.calls = run.calls
             # Read afresh, since the files may have changed while the model thought.
             get_subject = cache(partial(open_for_comparing, root, user_home()))
-            found.repos.append(opinion := Opinion(root, tally, actions.hints_for(home, root, get_subject)))
+            opinion = Opinion(root, outcome.tallies.get(root), actions.hints_for(home, root, get_subject))
+            found.repos.append(opinion)
             if propose and opinion.hints:
                 opinion.judgement = actions.propose(home, get_subject(), opinion.hints)
-            if tally.problem:
-                raise tally.problem
     except (ArchivistError, OSError) as error:
         found.problem = str(machine_fault(error) or error)
     return found
@@ -99,7 +97,8 @@ def print_opinions(found: Opinions, *, err: bool) -> None:
         for hint in opinion.hints:
             write("\n".join(_hint_lines(hint)) + "\n", err=err)
         hints = counted(len(opinion.hints), "hint")
-        write(f"{styled(f'Your model ({found.model}) has {hints}.', bold=True)} {opinion.tally.summary}", err=err)
+        summary = opinion.tally.summary if opinion.tally else "The run ended before this repo's turn, so ask again."
+        write(f"{styled(f'Your model ({found.model}) has {hints}.', bold=True)} {summary}", err=err)
         for line in _next_steps(opinion):
             write(styled(line), err=err)
     warn_of_problem(found)
@@ -124,8 +123,8 @@ def _hint_lines(hint: Hint) -> list[str]:
 def _next_steps(opinion: Opinion) -> list[str]:
     if (judgement := opinion.judgement) is None:
         return [_WHAT_NEXT] if opinion.hints else []
-    queued = f"Queued {counted(len(judgement.reviews), 'proposal')} as batch {judgement.batch}."
-    steps = [f"{queued} Review each with `archivist show`, or in the dashboard."] if judgement.reviews else []
+    queued = f"Queued {counted(len(judgement.reviews), 'proposal')}."
+    steps = [f"{queued} To review: archivist show --batch {judgement.batch}"] if judgement.reviews else []
     return steps + [each.note for each in judgement.judged if each.note]
 
 
@@ -139,7 +138,7 @@ def opinions_json(found: Opinions) -> Json:
 
 
 def _opinion_json(opinion: Opinion) -> Json:
-    counts = {name: count for name, count in vars(opinion.tally).items() if isinstance(count, int)}
+    counts = {"reached": opinion.tally is not None, **vars(opinion.tally or Tally())}
     batch = opinion.judgement and opinion.judgement.batch
     return {"repo": str(opinion.root), **counts, "hints": [*map(_hint_json, opinion.hints)], "batch": batch}
 
