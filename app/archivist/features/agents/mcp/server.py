@@ -37,9 +37,8 @@ class _Server(MCPServer[Any]):
 
     async def call_tool(self, name: str, *arguments: Any, **options: Any) -> Any:
         if name not in {tool.name for tool in await super().list_tools()}:
-            raise MCPError(
-                INVALID_PARAMS, f"Unknown tool: {tidy(name)}"
-            )  # The protocol's way; the library has another.
+            # The protocol's way. The library would answer with a tool's error.
+            raise MCPError(INVALID_PARAMS, f"Unknown tool: {tidy(name)}")
         return await super().call_tool(name, *arguments, **options)
 
 

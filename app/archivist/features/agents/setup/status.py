@@ -113,9 +113,6 @@ def _program(entry: Any) -> str:
     return program if isinstance(program, str) else ""
 
 
-# Whether what set-up installed for an agent is still what it would install. It only reads.
-
-
 def outdated_files(scope: Scope, client: Client, connection: Connection) -> list[str]:
     """Those that set-up would write for the parts that the agent has. What a person edited is not among them."""
     sketch = Sketch(scope)
