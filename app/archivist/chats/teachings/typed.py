@@ -8,7 +8,7 @@ _LONGEST_LINE = 1200
 _LONGEST_SENTENCE = 400
 _MOST_ITEMS = 7  # A longer list is a plan or a specification.
 
-_FENCE = re.compile(r'\s*(```|~~~|"""$)')
+_FENCE = re.compile(r'\s*(`{3,}|~{3,}|"""$)')
 _OPENING_TAG = re.compile(r"\s*<([A-Za-z][\w-]{0,40})(?: [^<>]{0,200})?>")
 _WRAPPER = re.compile(r"</?user_query>|\[(?:Pasted (?:text|content)|Image)[^\[\]]{0,40}\]", re.IGNORECASE)
 _ITEM = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[.、）](?!\d)))")

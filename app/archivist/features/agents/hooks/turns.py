@@ -1,30 +1,14 @@
 """What one turn of a chat held, as facts that carry none of its text."""
 
-import re
 from typing import NamedTuple
 
 from archivist.features.agents.hooks import tools
 from archivist.features.agents.hooks.chat_log import short_id
 from archivist.features.agents.hooks.texts import REMINDER_MARK
-from archivist.memory.code_text import without_code
 
 TAUGHT = "taught"  # The person corrected the agent, laid down a rule, or asked it to remember something.
 SYNC = "sync"  # The agent proposed, or was told to.
 WRITE = "write"
-
-# "Remember" as an order, and not as in "do you remember" or "the remember-me box".
-_REQUEST = (
-    r"(?m)(?:^|[.!?:;,] |\b(?:please|and|also|always|just|(?:can|could|will|want) you(?: to)?) )[ *-]{0,4}"
-    r"(?:remember|memori[sz]e)\b(?![-_(?]| me\b| when\b)"
-    r"|\b(?:from now on|for future reference|make a note|note for (?:later|next time|the future)"
-    r"|(?:don't|don’t|do not|never) forget (?:that|this)"
-    r"|(?:save|add|write|put) (?:this|that|it) (?:to|in|into) "
-    r"(?:your |the |project )*(?:memory|agents\.md|claude\.md))\b"
-)
-_REQUEST_WORDS = ("remember", "memor", "from now on", "future", "note", "forget", ".md")
-_CHINESE_REQUESTS = ("记住", "記住", "记下", "記下", "从现在起", "從現在起")
-_TRAILING_FENCE = re.compile(r"(?m)(?<=[^`\n])`{3,}+\w*+\r?$")  # In chat, one often shares a line with other text.
-_READ_AT_EACH_END = 2000  # The middle of a long prompt is pasted material.
 
 
 class Turn(NamedTuple):
@@ -56,18 +40,10 @@ def prompt_facts(prompt: str) -> list[str]:
     # Late, since a tool call needs neither.
     from archivist.chats.claude import own_words
     from archivist.chats.teachings import is_correction
+    from archivist.features.agents.hooks.remember import asks_to_remember
 
     words = own_words(prompt)  # Clients send notifications as prompts too.
-    return [TAUGHT] if _asks_to_remember(words) or is_correction(words) else []
-
-
-def _asks_to_remember(prompt: str) -> bool:
-    text = prompt.lower()
-    if len(text) > 2 * _READ_AT_EACH_END:
-        text = f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
-    prose = without_code(_TRAILING_FENCE.sub(r"\n\g<0>", text), bool)
-    in_english = any(word in prose for word in _REQUEST_WORDS) and re.search(_REQUEST, prose)
-    return bool(in_english) or any(word in prose for word in _CHINESE_REQUESTS)
+    return [TAUGHT] if asks_to_remember(words) or is_correction(words) else []
 
 
 def call_facts(tool: str, arguments: object) -> list[str]:
