@@ -78,6 +78,7 @@ def test_rewordings_are_duplicates(pair):
         "Store receipts in S3. | Scan receipts in S3.",
         "Module names are lowercase. | Package names are lowercase.",
         "Use Terraform. | Use Terraform modules.",
+        "Disable strict type checks in tests. | Strict type checks in tests.",
         "**Statements**: 80% | **Functions**: 80%",
         "提交前必须运行测试。 | 提交后必须运行测试。",
         "函数不超过五十行。 | 函数不超过八十行。",
