@@ -158,6 +158,7 @@ def test_it_says_so_if_no_file_reaches_all_who_were_told(chat, learn):
         ("# App\n\n## Logging steps\n\n1. Open the log\n2. Close it\n", "Conventions"),
         ("# App\n\n## Logging\n\nThe log levels are:\n\n- info\n", "Conventions"),
         ("# App\n\n## Logging on Windows\n\n- Write logs as JSON\n", "Conventions"),
+        ("# App\n\n## Logging\n\n| Log | File |\n|---|---|\n| Customer email | `mail.log` |\n", "Conventions"),
         ("# App\n\n## Must-Nots\n\n- Log a customer's card\n", "Conventions"),
         ("# 项目\n\n## 工具\n\n- 用 uv 管理依赖\n", "约定"),
         ("- Indent with tabs\n", ""),

@@ -106,6 +106,9 @@ class Places:
 def _heading_for(document: Document, lesson: Lesson, draft: Draft) -> Heading | None:
     """The section that is most about the same thing, or else one for rules in general."""
     fit = [heading for heading in document.headings if _can_hold(document, heading, draft)]
+    if not lesson.is_command:
+        listings = _only_listing(document)
+        fit = [heading for heading in fit if heading not in listings]
     texts = [(heading.title, heading) for heading in fit]
     texts += [(entry.text, entry.heading) for entry in document.entries if entry.heading and entry.heading in fit]
     for at, similarity in RelatedIndex(text for text, _ in texts).nearest(lesson.rule, 5):
@@ -116,6 +119,15 @@ def _heading_for(document: Document, lesson: Lesson, draft: Draft) -> Heading | 
     general = _FOR_COMMANDS if lesson.is_command else _FOR_RULES
     named = (heading for heading in fit if general.search(heading.title) and len(heading.title.split()) <= 2)
     return next(named, fit[0] if len(document.headings) == len(fit) == 1 else None)
+
+
+def _only_listing(document: Document) -> list[Heading]:
+    """The sections that hold only tables or code, such as one of commands. A rule in words is out of place there."""
+    kinds: dict[int, set[EntryKind]] = {}
+    for entry in document.entries:
+        kinds.setdefault(entry.heading.line if entry.heading else 0, set()).add(entry.kind)
+    listed = {line for line, found in kinds.items() if found <= {EntryKind.ROW, EntryKind.CODE}}
+    return [heading for heading in document.headings if heading.line in listed]
 
 
 def _can_hold(document: Document, heading: Heading, draft: Draft) -> bool:
