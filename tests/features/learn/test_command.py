@@ -305,3 +305,9 @@ def test_a_quote_goes_once_its_log_is_deleted_and_its_proposal_is_decided(chat, 
     path.unlink()
     learn()
     assert b"told you twice" not in store_path(data_home(), repo).read_bytes()
+
+
+@pytest.mark.parametrize("agent", logs.AGENTS)
+def test_a_choice_made_on_stopping_the_agent_is_a_correction(agent, chat, learn):
+    chat("Add a cart.", "use tmux", logs.INTERRUPT, "use pnpm", agent=agent)
+    assert rules(learn()) == ["Use pnpm."]

@@ -36,8 +36,9 @@ class _Sentence(NamedTuple):
         return not any(clause.text for clause in self.clauses)
 
 
-def teachings_in(prompt: str) -> list[Teaching]:
-    return list({teaching.rule: teaching for teaching in _teachings(_read(prompt))}.values())
+def teachings_in(prompt: str, *, after_a_stop: bool = False) -> list[Teaching]:
+    """To interrupt the agent, or to refuse what it asked to do, is as good as to open with "no"."""
+    return list({teaching.rule: teaching for teaching in _teachings(_read(prompt), after_a_stop)}.values())
 
 
 def is_correction(prompt: str) -> bool:
@@ -66,7 +67,7 @@ def _is_question(sentence: _Sentence) -> bool:
     return first is not None and (asks or sentence.markers.isdisjoint({*_GENERAL, Marker.REQUEST}))
 
 
-def _teachings(sentences: Sequence[_Sentence]) -> Iterator[Teaching]:
+def _teachings(sentences: Sequence[_Sentence], after_a_stop: bool = False) -> Iterator[Teaching]:
     is_remark = sum(len(sentence.text.encode(errors="replace")) for sentence in sentences) <= _LONGEST_REMARK
     announced: set[Marker] = set()  # "From now on:" bears on all that follows.
     for index, sentence in enumerate(sentences):
@@ -76,7 +77,7 @@ def _teachings(sentences: Sequence[_Sentence]) -> Iterator[Teaching]:
             continue
         near = [one for one in sentences[max(index - 1, 0) : index + 2] if one is sentence or one.is_bare]
         beside = announced.union(*(one.markers for one in near if one is not sentence))
-        if index and _is_rebuke(sentences[index - 1]):
+        if _is_rebuke(sentences[index - 1]) if index else after_a_stop:
             beside.add(Marker.OBJECTION)
         quote = " ".join(one.text for one in near)
         for rule, markers, strength in _rules(sentence, beside, is_remark):

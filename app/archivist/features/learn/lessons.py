@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from archivist.chats.events import Prompt
 from archivist.chats.teachings import teachings_in
 from archivist.chats.teachings.alike import group_alike
 from archivist.compare.claims.index import ClaimIndex
@@ -78,17 +79,17 @@ class Lesson:
         return self.is_standing or self.chats > 1
 
 
-def sayings_in(whole: Quote, prompt: str) -> list[Saying]:
+def sayings_in(whole: Quote, prompt: Prompt) -> list[Saying]:
     """Less any that holds a secret. The prompt is masked whole, since the cue for one may be in another sentence."""
-    teachings = teachings_in(whole.text)
+    teachings = teachings_in(whole.text, after_a_stop=bool(prompt.follows))
     if teachings and (masked := mask(whole.text)) != whole.text:
-        teachings = teachings_in(masked)
+        teachings = teachings_in(masked, after_a_stop=bool(prompt.follows))
     sayings = []
     for teaching in teachings:
         quote = mask(" ".join(teaching.quote.split()))
         if MASK.strip("[]") not in quote and (rule := as_entry(teaching.rule)):
             said = replace(whole, text=quote[:_LONGEST_QUOTE])
-            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, prompt))
+            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, prompt.key))
     return sayings
 
 

@@ -88,7 +88,7 @@ def _add_to_summary(store: Store, news: reading.Reading) -> set[str]:
         if isinstance(event, Prompt):
             chats.add(chat := event.chat if log.chat == HISTORY else log.chat)
             whole = Quote(event.text, time_of(event.at), log.agent, chat, log.places.within(event.cwd) or "")
-            sayings += sayings_in(whole, event.key)
+            sayings += sayings_in(whole, event)
             if len(sayings) > 2 * _MOST_SAYINGS:
                 sayings = _thinned(sayings)
         else:
