@@ -13,6 +13,9 @@ Write readable, maintainable code
 Use meaningful variable names
 Handle errors properly
 Don't introduce bugs
+Ensure proper error handling throughout the codebase.
+Test changes thoroughly before committing
+注意代码质量，编写清晰的注释
 编写干净的代码
 保持代码简洁、可读。
 遵循最佳实践"""
@@ -25,6 +28,10 @@ Today I refactored the cart
 We added rate limiting to the API
 Implemented dark mode toggle
 Moved the helpers yesterday
+Successfully migrated the backend to Hono; all 42 tests now pass.
+Deployed to staging today
+Fixed the cart and all tests pass
+已完成接口的重构，测试全部通过
 I'm currently working on the checkout page
 今天修复了登录问题
 修复了登录 bug
@@ -38,6 +45,18 @@ Follow Clean Architecture
 Write tests for new code
 Be careful with migrations
 Code quality:
+Clean before committing
+All tests pass
+Tested with Deno 2.1 and Node 22
+Deployed on Fly.io via GitHub Actions
+Released under the MIT licence
+Updated automatically on each build
+Reviewed every quarter
+Successfully processed jobs get deleted
+Successfully merged branches get deleted
+Rebase, and all tests pass
+已修复的问题要补回归测试
+已完成的任务移到归档
 Fixed width layout on the admin page
 Fixed timestep is 16 ms
 Merged branches get deleted
@@ -100,6 +119,7 @@ def test_a_rule_that_limits_itself_to_a_folder(text):
         "In `web/`, use tabs, and spaces elsewhere",
         "When working in `web/`, read web/README.md",
         "In tests, use fakes",
+        "修改 `web/` 下的类型后，在根目录运行 make",
         "组件放在 `web/` 目录下",
         "`web/` 下的文件不要修改",
     ],

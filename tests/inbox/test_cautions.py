@@ -46,6 +46,7 @@ def suggested(output, label):
         ("Fixed the login bug today", "MEMORY.md", []),
         ("The data is in /Users/ana/data", "AGENTS.md", ["personal-path"]),
         ("The data is in C:\\Users\\john\\data", "AGENTS.md", ["personal-path"]),
+        ("The data is in /mnt/c/Users/ana/data", "AGENTS.md", ["personal-path"]),
         ("数据位于/home/ana/data", "AGENTS.md", ["personal-path"]),
         ("The data is in /Users/ana/data", "CLAUDE.local.md", []),
         ("CI checks out to /home/runner/work", "AGENTS.md", []),

@@ -13,7 +13,8 @@ _NOT_MAIL = re.compile(
     r"|\.(?:example|test|invalid|local|localhost|internal|service|png|jpe?g|svg|webp|gif|js|ts|json|md|patch)$"
 )
 _HOME = re.compile(
-    r"(?<![A-Za-z0-9_.~/-])(?:file://)?(?:/Users/|/home/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(\w[\w.-]{1,63})"
+    r"(?<![A-Za-z0-9_.~/-])(?:file://)?"
+    r"(?:(?:(?:/mnt)?/[a-z])?/Users/|/home/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(\w[\w.-]{1,63})"
 )
 _ACCOUNTS = re.compile(r"runner|node|vscode|app|linuxbrew|shared|public|user_?name|yourname|x+|alice|bob|agent|claude")
 _SAMPLE_NAMES = frozenset({"alice", "bob", "john", "jane"})
