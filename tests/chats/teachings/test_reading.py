@@ -122,6 +122,8 @@ no, use nox not tox
 不是说了吗，别用 npm
 我们的规范是变量名用下划线
 don't use --no-verify
+when fixing a bug, write a test first
+after changing the schema, regenerate the client
 from now on use --no-verify
 never push without running the tests
 update AGENTS.md after every change
@@ -138,6 +140,8 @@ keep commit messages short
 用中文回答
 不要加注释
 make sure to update the changelog
+Commit all and do not add your signature
+Please do not commit until I say so
 """.strip().splitlines()
 
 NO_TEACHING = """
@@ -211,6 +215,20 @@ use git push --force
 push without running tests
 skip the tests before committing
 用 --no-verify
+the data (note, reminder, meetings) are not being saved in the database
+Remember we are in a temp folder, not our main repo
+just remember all the great work we did on the docs
+说了很多遍了不要 o
+不要再问了
+Do not ask me.
+Each item should have an A and B version.
+Fragments - always suggest sending them to the archive
+I told you not to show cache hits in the Generated section of the page
+In general, when generating a token, check if it's in the Traditional Cache
+ugh I don't want numbers and tabs
+always variant 3
+after checking all configs, create a todo list of the broken ones
+Before executing the TODO, edit the README.md
 We always run out of memory in CI
 we never use the legacy module so remove it
 Create a CONTRIBUTING.md. It should say the following. Never push to main.
@@ -260,6 +278,8 @@ def test_tasks_reports_and_questions_teach_nothing(prompt):
         ("add to your memory that we use pnpm", "We use pnpm."),
         ("ensure you don't merge to master directly", "Don't merge to master directly."),
         ('写入AGENTS.md:"提交信息都用中文', "提交信息都用中文。"),
+        ("add a rule - never offer to draft emails\\", "Never offer to draft emails."),
+        ("always use uv (not pip, not poetry)", "Always use uv (not pip, not poetry)."),
         ("改一下标题，以后提交信息都用中文", "提交信息都用中文。"),
     ],
 )

@@ -21,7 +21,8 @@ _TURNS = frozenset({BEFORE, AFTER, "unless", "except", "without", "may", "at-mos
 # Ways of speaking that a written rule does without.
 _SPOKEN_BAN = re.compile(r"(?i)^(?:(?:stop|quit)(?= \w+ing\b)|no more|under no circumstances)|^(?:不要|别|別)再")
 _ASIDES = re.compile(
-    r"(?i),? unless (?:(?:i|you(?:'re| are)) )?(?:explicitly )?(?:tell|told|ask|asked|say)\b(?: \w+){0,3}\.?$"
+    r"(?i),? (?:unless|until) (?:(?:i|you(?:'re| are)) )?(?:explicitly )?"
+    r"(?:tell|told|ask|asked|say|said)\b(?: \w+){0,3}\.?$"
     r"|^(?:this|our) (?:repo|project|codebase) |(?<=main) branch\b"
 )
 _BARE_CONTRAST = re.compile(

@@ -5,10 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 from archivist.chats.teachings.language import Form, Language, Marker, fold
-from archivist.chats.teachings.typed import hide_quoted
+from archivist.chats.teachings.typed import HIDDEN, hide_quoted
 
 _WORD = re.compile(r"(?<![\w`/.'-])[A-Za-z]{1,9}(?![\w`/'-])")
 _STRESS = re.compile(r"(?i)\b(never)(?:,? ever\b,?)+")
+_ASIDE = re.compile(r"[(（][^()（）]{1,200}[)）]")  # No clause ends inside one.
 _MOST_MARKERS = 8
 
 
@@ -28,14 +29,14 @@ def clauses_of(sentence: str, language: Language) -> list[Clause]:
     sentence = _WORD.sub(lambda word: _misspellings().get(word[0].lower(), word[0]), " ".join(sentence.split()))
     sentence = _STRESS.sub(r"\1", sentence)
     clauses, start, lead = [], 0, ""
-    for pause in language.pause.compiled.finditer(folded(sentence)):
+    for pause in language.pause.compiled.finditer(_ASIDE.sub(lambda aside: HIDDEN * len(aside[0]), folded(sentence))):
         clauses.append(_clause(lead, sentence[start : pause.start()], language))
         start, lead = pause.end(), pause[0]
     return [*clauses, _clause(lead, sentence[start:], language)]
 
 
 def _clause(lead: str, text: str, language: Language) -> Clause:
-    text = text.strip().rstrip(" .,!?。，！？")
+    text = text.strip().rstrip(" .,!?。，！？\\")
     plain = folded(text)
     markers = set()
     for _ in range(_MOST_MARKERS):

@@ -4,6 +4,7 @@ The surer its form, the less its topic has to prove. "From now on" needs nothing
 how software is made, and then still has to come up in several chats.
 """
 
+import re
 from collections.abc import Set
 from enum import Enum, auto
 from typing import NamedTuple
@@ -11,6 +12,10 @@ from typing import NamedTuple
 from archivist.chats.teachings.clauses import folded
 from archivist.chats.teachings.language import Form, Language, Marker, fold
 from archivist.chats.teachings.typed import HIDDEN
+
+_NAMED_PART = re.compile(
+    r"\bthe [A-Z][a-z]+ (?:[A-Z][a-z]+|section|tab|view)\b"
+)  # "The Recent Orders", of the product.
 
 
 class Strength(Enum):
@@ -79,6 +84,8 @@ def _topic(rule: str, language: Language) -> _Topic:
     plain, with_code = folded(rule), fold(rule).replace("`", "")
     has_habit = bool(language.habit.search(with_code))
     has_tool = has_habit or bool(language.tool.search(with_code))
-    is_work = has_tool or bool(language.work.search(plain))
-    found = (bool(pattern.search(plain)) for pattern in (language.product, language.contrast, language.particular))
-    return _Topic(has_habit, has_tool, is_work, is_work or HIDDEN in plain, *found)
+    names_a_part = bool(_NAMED_PART.search(rule))
+    is_work = has_tool or (bool(language.work.search(plain)) and not names_a_part)
+    is_product = names_a_part or bool(language.product.search(plain))
+    found = (bool(pattern.search(plain)) for pattern in (language.contrast, language.particular))
+    return _Topic(has_habit, has_tool, is_work, is_work or HIDDEN in plain, is_product, *found)
