@@ -221,7 +221,8 @@ def test_proposals_are_marked_and_never_settled_by_all(cli, repo, server, ask):
 
 def test_a_hint_with_no_safe_fix_stays_a_hint_and_the_agents_to_judge(cli, repo, server, ask):
     write(repo, {"AGENTS.md": f"## A\n\n- {MONDAY}\n  - Ask first\n\n## B\n\n- {AT_ONCE}\n"})
-    assert "Nothing was proposed" in cli("audit", "--ask-model", "--propose").stdout
+    note = cli("audit", "--ask-model", "--propose").stdout.splitlines()[-1]
+    assert (note.startswith(judging.docket(repo).pairs[0].id), "Nothing was proposed" in note) == (True, True)
     assert [hint["pair"] for hint in ask()["hints"]] == [judging.docket(repo).pairs[0].id]
     assert not (repo / ".archivist").exists()
 

@@ -125,7 +125,7 @@ def _next_steps(opinion: Opinion) -> list[str]:
         return [_WHAT_NEXT] if opinion.hints else []
     queued = f"Queued {counted(len(judgement.reviews), 'proposal')}."
     steps = [f"{queued} To review: archivist show --batch {judgement.batch}"] if judgement.reviews else []
-    return steps + [each.note for each in judgement.judged if each.note]
+    return steps + [f"{each.verdict.pair}: {each.note}" for each in judgement.judged if each.note]
 
 
 def opinions_json(found: Opinions) -> Json:
