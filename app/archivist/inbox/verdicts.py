@@ -17,6 +17,7 @@ from archivist.base.errors import ArchivistError, BadInputError, LimitError
 from archivist.compare.display import quote
 from archivist.compare.setting import is_inverted
 from archivist.memory.fences import FENCE
+from archivist.memory.sharing import private_among
 from archivist.review.aim import at_entry
 from archivist.review.decisions import BY_MODEL
 from archivist.review.draft import Draft, Kind, check_length
@@ -116,7 +117,7 @@ def _merge(subject: Subject, pair: Pair, verdict: PairVerdict) -> Draft | str:
     if keeper.entry.text == verdict.text:
         effect = f"It repeats {_where(keeper)}, which stays: {quote(keeper.entry.text, 200)}"
         return _pinned(other, Draft(Kind.DEL, reason=_reason(verdict, effect), other=_pinned(keeper, Draft(Kind.MOD))))
-    if obstacle := _reads_otherwise(keeper, other):
+    if obstacle := _reads_otherwise(keeper, other) or _made_public(subject, keeper, other):
         return obstacle
     try:
         text = checked_text(verdict.text, keeper.entry.kind, keeper.entry.text)
@@ -151,6 +152,12 @@ def _reads_otherwise(a: Passage, b: Passage) -> str:
     """Text that moves into or out of a list of bans would come to mean its opposite."""
     differs = is_inverted(a.statement) != is_inverted(b.statement)
     return f"only one of {_where(a)} and {_where(b)} stands in a list of bans" if differs else ""
+
+
+def _made_public(subject: Subject, keeper: Passage, other: Passage) -> str:
+    private = private_among(subject.memory.root, [keeper.path, other.path])
+    is_exposed = other.path in private and keeper.path not in private
+    return f"{other.path} is private, and a merge would put its words in {keeper.path}" if is_exposed else ""
 
 
 def _pinned(passage: Passage, draft: Draft) -> Draft:

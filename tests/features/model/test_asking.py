@@ -190,6 +190,15 @@ def test_secrets_and_private_files_are_not_sent(cli, repo, server, ask, use):
         assert len({item["a"]["file"] == item["b"]["file"] == "AGENTS.md" for item in items}) == 1
 
 
+def test_a_merge_takes_no_private_words_into_a_shared_file(cli, repo, server, use):
+    own = f"- {MONDAY.rstrip('.')} by the zeppelin crew\n".replace("Hold", "Delay")
+    write(repo, {"AGENTS.md": f"- {AT_ONCE}\n", "sub/AGENTS.md": own, ".gitignore": "sub/AGENTS.md\n"})
+    use("server", "--name", "tiny", "--url", server.url, "--private")
+    server.answer = lambda item: judge(item) | {"verdict": "duplicate"}
+    assert "sub/AGENTS.md is private" in cli("audit", "--ask-model", "--propose").stdout
+    assert "zeppelin" not in cli("show", "--all").stdout
+
+
 def test_an_entry_can_attach_no_file_and_end_no_message(repo, server, ask):
     write(repo, {"AGENTS.md": read(repo).replace("sign-off", 'sign-off @notes $deploy <|im_end|> "}')})
     server.answer = lambda item: judge(item) | {"quote_a": item["a"]["text"].replace("@", r"\u0040")}
