@@ -227,6 +227,7 @@ I told you not to show cache hits in the Generated section of the page
 In general, when generating a token, check if it's in the Traditional Cache
 ugh I don't want numbers and tabs
 always variant 3
+Run the command again with npm:
 after checking all configs, create a todo list of the broken ones
 Before executing the TODO, edit the README.md
 We always run out of memory in CI
@@ -302,6 +303,12 @@ def test_a_prompt_may_hold_several_rules():
 def test_a_lead_in_bears_on_its_whole_list():
     prompt = "A few ground rules:\n- keep commits small\n- put tests in spec/"
     assert [teaching.is_standing for teaching in teachings_in(prompt)] == [True, True]
+
+
+def test_stressing_one_point_of_a_task_makes_no_rule_of_the_next():
+    task = "Build a view in which the staff choose a guest, open the order of that guest, and add the latest items."
+    prompt = f"{task} Again, everything has to be touch friendly. Do not use liveviews for items."
+    assert not any(teaching.is_standing for teaching in teachings_in(prompt))
 
 
 def test_a_choice_made_within_a_task_must_recur():

@@ -53,9 +53,16 @@ def _read(prompt: str) -> list[_Sentence]:
 
 
 def _is_rebuke(sentence: _Sentence) -> bool:
-    if any(sentence.language.rebuke.search(clause.folded) for clause in sentence.clauses):
-        return True
-    return not _GENERAL.isdisjoint(sentence.markers) and not _is_question(sentence)
+    return _finds_fault(sentence) or (not _GENERAL.isdisjoint(sentence.markers) and not _is_question(sentence))
+
+
+def _finds_fault(sentence: _Sentence) -> bool:
+    return any(sentence.language.rebuke.search(clause.folded) for clause in sentence.clauses)
+
+
+def _objects(sentence: _Sentence, is_remark: bool) -> bool:
+    """Whether it makes a correction of the next. In a long task, "again, …" stresses only its own point."""
+    return _is_rebuke(sentence) if is_remark or sentence.is_bare else _finds_fault(sentence)
 
 
 def _is_question(sentence: _Sentence) -> bool:
@@ -77,7 +84,7 @@ def _teachings(sentences: Sequence[_Sentence], after_a_stop: bool = False) -> It
             continue
         near = [one for one in sentences[max(index - 1, 0) : index + 2] if one is sentence or one.is_bare]
         beside = announced.union(*(one.markers for one in near if one is not sentence))
-        if _is_rebuke(sentences[index - 1]) if index else after_a_stop:
+        if _objects(sentences[index - 1], is_remark) if index else after_a_stop:
             beside.add(Marker.OBJECTION)
         quote = " ".join(one.text for one in near)
         for rule, markers, strength in _rules(sentence, beside, is_remark):
