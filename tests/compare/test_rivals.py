@@ -25,7 +25,13 @@ def signals(a, b, heading="Notes"):
         ("A queue holds 20 jobs", "The queue is full at 50 jobs", "other_numbers"),
         ("队列最多20个任务", "队列可以放50个任务", "other_numbers"),
         ("Mark a flaky test", "Report a test that is intermittent", "other_words"),
-        ("Never upload invoices", "Do not put invoices in the bucket", "same_ban"),
+        ("Upload the invoices", "Prefer receipts over invoices", "denial"),
+        ("Export the invoices", "Leave invoices unexported", "denial"),
+        ("Store absent values as `null`", "Leave out a missing field (never `null`)", "denied_name"),
+        ("Count with `Tally`", "`Tally` is deprecated", "denied_name"),
+        ("Call `flush`", "Never call `sync()` or `flush()`", "denied_name"),
+        ("Upload the invoices", "Sign invoices, but not receipts", "lone_ban"),
+        ("Test the `parser`", "Test the `printer`", "other_names"),
         ("Run the linter before a commit", "Run the linter before a commit, every time", "restatement"),
     ],
 )
@@ -43,6 +49,22 @@ def test_each_sign_is_seen(a, b, sign):
 )
 def test_to_rule_out_one_answer_agrees_with_the_other(b, heading):
     assert signals("A bot generates the release notes", b, heading).rival_answers == 0
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "heading"),
+    [
+        ("Never upload invoices", "Do not put invoices in the bucket", "Notes"),
+        ("Get a review", "Never merge without a review", "Notes"),
+        ("Use `tracing`", "`println!()` - use `tracing`", "Don't"),
+    ],
+)
+def test_entries_that_agree_deny_each_other_nothing(a, b, heading):
+    assert signals(a, b, heading).denial == 0
+
+
+def test_an_unknown_verb_opens_an_order():
+    assert force_of("Bake the skills into the image", is_nested=False) == 1
 
 
 def test_an_order_outweighs_a_claim_and_that_a_listing():

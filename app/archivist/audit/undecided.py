@@ -13,13 +13,16 @@ from archivist.audit.repeats.index import RuleIndex
 from archivist.audit.subject import Subject
 from archivist.compare.rivals.ranking import Placed, Weighing, weigh_pairs
 from archivist.compare.secrets import mask
+from archivist.compare.words import words
+from archivist.memory.document import Entry, EntryKind, Protection
 from archivist.memory.kinds import is_personal
 from archivist.review.draft import digest
 from archivist.review.locate import loose
 
 MOST_ENTRIES = 3000
 LONGEST_ENTRY = 1000
-_LEAST_SCORE = 0
+_SHORTEST_LEAD_IN = 6  # Words.
+_LEAST_SCORE = 1
 _LEAST_SAMENESS = 0.25
 _REPEAT_EVERY = 7
 
@@ -52,12 +55,21 @@ def _place(passage: Passage) -> _Place:
 
 def _rules(subject: Subject) -> dict[str, Passage]:
     """The entries that can be put to a judge, by key. Of equal ones in one place, the first stands for all."""
+    index = subject.derived(RuleIndex)
+    candidates = {candidate.passage for candidate in index.candidates}
     rules: dict[str, Passage] = {}
-    for candidate in subject.derived(RuleIndex).candidates:
-        entry = candidate.passage.entry
-        if not entry.protection and len(entry.text) <= LONGEST_ENTRY:
-            rules.setdefault(_key(candidate.passage), candidate.passage)
+    for passage in index.passages:
+        entry = passage.entry
+        is_rule = passage in candidates or _is_rule_and_lead_in(entry)
+        if is_rule and len(entry.text) <= LONGEST_ENTRY and entry.protection is not Protection.PERSON:
+            rules.setdefault(_key(passage), passage)
     return rules
+
+
+def _is_rule_and_lead_in(entry: Entry) -> bool:
+    """A sentence before an example, such as "Never commit to main. Make a branch:", is more than a label."""
+    is_prose = entry.kind in (EntryKind.ITEM, EntryKind.PARAGRAPH)
+    return is_prose and entry.text.rstrip("*_ ").endswith((":", "：")) and len(words(entry.text)) >= _SHORTEST_LEAD_IN
 
 
 def find_pair(subject: Subject, pair_id: str) -> Pair | None:
@@ -71,12 +83,17 @@ def _pair(subject: Subject, one: Passage, other: Passage) -> Pair | None:
     index = subject.derived(RuleIndex)
     a, b = sorted((one, other), key=_place)
     is_nested = a.path == b.path and b.entry.line <= a.entry.block_end
-    if is_nested or not _are_comparable(index, a.path, b.path):
+    if is_nested or _are_both_protected(a, b) or not _are_comparable(index, a.path, b.path):
         return None
     reaches = index.reaches
     if not can_stand_in(subject, a, b) and (can_stand_in(subject, b, a) or reaches.is_narrower(a.path, b.path)):
         a, b = b, a
     return Pair(a, b, tuple(sorted(reaches.together(a.path, b.path))), reaches.is_narrower(b.path, a.path))
+
+
+def _are_both_protected(a: Passage, b: Passage) -> bool:
+    """A rule can contradict a tool's block, and then the rule can be changed."""
+    return bool(a.entry.protection and b.entry.protection)
 
 
 def _are_comparable(index: RuleIndex, a: str, b: str) -> bool:
@@ -86,7 +103,7 @@ def _are_comparable(index: RuleIndex, a: str, b: str) -> bool:
 
 def undecided_pairs(subject: Subject, report: Report) -> list[Pair]:
     """The likeliest contradictions first, with a likely duplicate at every few places."""
-    rules = list(subject.derived(_rules).values())
+    rules = sorted(subject.derived(_rules).values(), key=lambda rule: bool(rule.entry.protection))  # Cut those first.
     if len(rules) > MOST_ENTRIES:
         subject.could_not_check(f"Only the first {MOST_ENTRIES:,} of {len(rules):,} rules were searched for pairs.")
     decided, suspected = _reported(report, rules)
@@ -142,7 +159,8 @@ def _weigh(subject: Subject, rules: list[Passage]) -> dict[_Two, Weighing]:
 
     def admits(a: int, b: int) -> bool:
         """Asked beforehand, or copies would take up every place. The same words are the duplicate rule's to judge."""
-        return wordings[a] != wordings[b] and are_comparable(paths[a], paths[b])
+        is_open = wordings[a] != wordings[b] and not _are_both_protected(rules[a], rules[b])
+        return is_open and are_comparable(paths[a], paths[b])
 
     placed = [
         Placed(rule.statement, (rule.path, rule.statement.headings), (rule.path, rule.entry.group)) for rule in rules

@@ -91,6 +91,8 @@ def _text(number: int, fields: dict[str, Any], key: str) -> str:
 
 def draft_for(subject: Subject, pair: Pair, verdict: PairVerdict) -> Draft | str:
     """The proposal for a conflict or a duplicate, or else why none would be safe."""
+    if protected := next((passage for passage in (pair.a, pair.b) if passage.entry.protection), None):
+        return f"{_where(protected)} is protected, so the other entry is the one to change"
     return (
         _conflict(subject, pair, verdict) if verdict.relation is Relation.CONFLICT else _merge(subject, pair, verdict)
     )
@@ -145,7 +147,8 @@ def _depended_on(passage: Passage) -> str:
     if passage.entry.block_end > passage.entry.end_line:
         return f"{_where(passage)} has entries nested in it"
     candidate = candidate_for(passage)
-    return f"{_where(passage)} introduces what follows it" if candidate and leads_in(candidate) else ""
+    is_lead_in = candidate is None or leads_in(candidate)  # What ends in a colon is no candidate.
+    return f"{_where(passage)} introduces what follows it" if is_lead_in else ""
 
 
 def _reads_otherwise(a: Passage, b: Passage) -> str:

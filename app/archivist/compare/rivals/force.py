@@ -3,13 +3,14 @@
 import re
 
 from archivist.compare.rivals.lexicon import members
-from archivist.compare.words import is_chinese, word_class, words
+from archivist.compare.words import is_chinese, terms, word_class, words
 
 _CLAIM, _CAPTION = 0.7, 0.3  # Against 1 for an order.
-_MOST_WORDS = 30
 
 _CODE = re.compile(r"`[^`]*`")
 _PAUSE = re.compile(r"[.;:!?,]\**\s|[。；：，—]|\s-\s")
+_OBJECT = re.compile(r"\W*[a-z-]+ (?:(?:out|up|off|down) )?(?:the|an?|each|every|all|any|your|them)\b", re.IGNORECASE)
+_POINTER = re.compile(r"\bsee\b", re.IGNORECASE)
 _INFLECTED = re.compile(r"\W*(?!always)[a-z]+(?:[^s]s|ed|ing)\b", re.IGNORECASE)
 _LABEL = re.compile(r"\W{0,4}\*\*[^*]{1,60}(?:\*\*\s?[:：—–-]|[:：]\*\*)|[\w /-]{1,25}[:：]")
 _LISTING = re.compile(r"\W{0,4}(?:`[^`]+`|\[[^\]]+\]|[\w-]*[./][\w./-]*)\**\s?(?:[:：(（—–→]|- |$)")
@@ -22,10 +23,11 @@ def force_of(text: str, is_nested: bool) -> float:
     force = 1 if _is_order(prose, said) else _CAPTION if word_class("asserting").isdisjoint(said) else _CLAIM
     discounts = (
         (0.4, _LISTING.match(text)),  # "`src/api`: the handlers"
-        (0.8, _LABEL.match(text)),
+        (0.7, _LABEL.match(text)),
         (0.7, not _is_sentence(said)),
-        (0.7, len(said) > _MOST_WORDS),  # It says much, of which a rival touches little.
-        (0.7, is_nested),  # A detail or a step of its parent.
+        (0.5, text.rstrip("*_ ").endswith((":", "："))),  # What it says may all be in what follows.
+        (0.7, _POINTER.search(prose)),
+        (0.6, is_nested),  # A detail or a step of its parent.
         (0.7, len(_CODE.findall(text)) > 2),
     )
     for share, applies in discounts:
@@ -34,10 +36,12 @@ def force_of(text: str, is_nested: bool) -> float:
 
 
 def _is_order(prose: str, said: list[str]) -> bool:
-    openings = (words(clause) for clause in _PAUSE.split(prose) if not _INFLECTED.match(clause))
+    clauses = [clause for clause in _PAUSE.split(prose) if not _INFLECTED.match(clause)]
     verbs = word_class("commands"), word_class("ordering"), members("verbs")
-    has_verb = any(opening[0] in known for opening in openings if opening[1:] for known in verbs)
-    return has_verb or not members("modals").isdisjoint(said)
+    has_verb = any(opening[0] in known for opening in map(words, clauses) if opening[1:] for known in verbs)
+    # An unknown verb shows by its object: "Bake the skills into the image".
+    has_object = any(_OBJECT.match(clause) and terms(clause.split()[0]) for clause in clauses)
+    return has_verb or has_object or not members("modals").isdisjoint(said)
 
 
 def _is_sentence(said: list[str]) -> bool:

@@ -10,8 +10,9 @@ from itertools import islice
 from archivist.compare.rivals.profile import Profile, light_words
 
 _NEIGHBOURS = 16
-_SUBJECT, _LIGHT_SUBJECT = 0.5, 0.3  # Against 1 for a word.
-_MOST_HOLDERS = 120  # A feature that more entries have leads only to the nearest so many.
+_SUBJECT, _LIGHT_SUBJECT, _ABOVE = 0.85, 0.5, 0.25  # Against 1 for a word.
+_RARITY_POWER = 0.6  # What a file often speaks of, it can still contradict itself on.
+_MOST_HOLDERS = 60  # A feature that more entries have leads only to the nearest so many.
 _LEAST_STANDING = 0.5  # What a mere listing counts for, before its force is added.
 _PADDING = 10  # In a memory of a few entries, no word is common yet.
 
@@ -23,6 +24,7 @@ class Weighed:
     subjects: dict[str, float]
     size: float  # The length of its vector.
     at_home: float  # How much of what it shares with any entry it shares with its own section, from 0 to 1.
+    own_words: float  # How much of it is in words that no other entry has, from 0 to 1.
 
 
 class RivalIndex:
@@ -43,7 +45,8 @@ class RivalIndex:
 
     def rarity(self, feature: str) -> float:
         """1 for what at most two entries have, and less for what more have."""
-        return math.log(self._total / max(self._counts[feature], 2)) / math.log(self._total / 2)
+        share = math.log(self._total / max(self._counts[feature], 2)) / math.log(self._total / 2)
+        return math.pow(share, _RARITY_POWER)
 
     def subject_rarity(self, subject: str) -> float:
         return self.rarity(f"#{subject}")
@@ -64,18 +67,21 @@ class RivalIndex:
         nearby = self._by_section[section]
         shared = {feature: weight**2 for feature, weight in vector.items() if self._counts[feature] > 1}
         at_home = sum(weight for feature, weight in shared.items() if nearby[feature] > 1 or feature in profile.above)
+        terms = {term: vector[term] for term in profile.terms}
+        own_words = sum(weight for term, weight in terms.items() if self._counts[term] == 1)
         return Weighed(
             profile,
-            {term: vector[term] for term in profile.terms},
+            terms,
             {subject: vector[f"#{subject}"] for subject in profile.subjects},
             math.hypot(*vector.values()) or 1,
             (at_home + 0.1) / (sum(shared.values()) + 0.5),  # Smoothed, for an entry that shares little.
+            own_words / (sum(terms.values()) + 0.5),
         )
 
 
 def _features(profile: Profile) -> dict[str, float]:
-    subjects = {
-        f"#{subject}": _LIGHT_SUBJECT if said <= light_words() else _SUBJECT
-        for subject, said in profile.subjects.items()
-    }
-    return profile.terms | profile.phrases | subjects
+    """A word with many senses says less of each."""
+    senses = Counter(word for said in profile.subjects.values() for word in said)
+    weights = {word: (_LIGHT_SUBJECT if word in light_words() else _SUBJECT) / senses[word] ** 0.5 for word in senses}
+    subjects = {f"#{subject}": max(weights[word] for word in said) for subject, said in profile.subjects.items()}
+    return dict.fromkeys(sorted(profile.above), _ABOVE) | profile.terms | subjects

@@ -11,7 +11,8 @@ from archivist.compare.rivals.profile import profile_of
 from archivist.compare.rivals.signals import Meeting, Signals, signals_of
 from archivist.compare.statement import Statement
 
-_LEAST_LIKENESS = 0.04  # Rival rules often share no more than their subject.
+_LEAST_LIKENESS = 0.03  # Rival rules often share no more than their subject.
+_LEAST_OF_USUAL = 0.35  # Below this a pair hardly ever ranks, so it is not worth weighing.
 _SAME_LIST = 0.5  # Items of one list share words because they were written together.
 _USUAL_OF = 4  # Neighbours.
 
@@ -25,11 +26,13 @@ class Placed(NamedTuple):
 class Weighing(NamedTuple):
     signals: Signals
     likeness: float
+    same_list: bool
 
     @property
     def sameness(self) -> float:
         """How much it looks like one rule in two wordings."""
-        return self.likeness * math.sqrt(self.signals.weaker_force) * (_SAME_LIST if self.signals.same_list else 1)
+        force = min(self.signals.shorter_force, self.signals.longer_force)
+        return self.likeness * math.sqrt(force) * (_SAME_LIST if self.same_list else 1)
 
 
 def weigh_pairs(entries: Sequence[Placed], admits: Callable[[int, int], bool]) -> dict[tuple[int, int], Weighing]:
@@ -41,10 +44,11 @@ def weigh_pairs(entries: Sequence[Placed], admits: Callable[[int, int], bool]) -
     for position, found in enumerate(neighbours):
         for other, likeness in found:
             a, b = sorted((position, other))
-            if likeness >= _LEAST_LIKENESS and (a, b) not in weighed:
-                together = entries[a].section == entries[b].section, entries[a].group == entries[b].group
-                meeting = Meeting(likeness, math.sqrt(usual[a] * usual[b]), *together)
-                weighed[a, b] = Weighing(signals_of(index, index.entries[a], index.entries[b], meeting), likeness)
+            usual_likeness = math.sqrt(usual[a] * usual[b])
+            if likeness >= max(_LEAST_LIKENESS, _LEAST_OF_USUAL * usual_likeness) and (a, b) not in weighed:
+                meeting = Meeting(likeness, usual_likeness, entries[a].section == entries[b].section)
+                signals = signals_of(index, index.entries[a], index.entries[b], meeting)
+                weighed[a, b] = Weighing(signals, likeness, entries[a].group == entries[b].group)
     return weighed
 
 

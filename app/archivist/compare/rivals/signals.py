@@ -1,59 +1,70 @@
 """The signs that two entries contradict each other. A pair's score is their weighted sum."""
 
 import math
+from operator import mul
 from typing import NamedTuple
 
 from archivist.compare.rivals.index import RivalIndex, Weighed
-from archivist.compare.rivals.lexicon import Sense
 from archivist.compare.rivals.profile import Profile
 
 _RESTATED = 0.4  # The share of an entry that another may repeat before it counts as a restatement.
+_LONG = 2.2  # The size of an entry with a handful of rare words.
 
 
 class Signals(NamedTuple):
+    """A rival is often one clause of a longer entry, so several signs ask more of the shorter one."""
+
     # They are about one thing.
     standing_out: float  # How much more alike they are than each is to its other neighbours.
     other_words: float  # Subjects that they share in different words.
     second_link: float  # One shared word can be chance.
-    coverage: float  # How much of each the other touches.
+    coverage: float  # How much of the shorter the longer touches.
     # They pull in different ways.
     rival_answers: float  # "By hand" and "generated".
-    denial: float  # One rules out what the other asks for.
+    denial: float  # Shared terms that just one of them rules out.
+    denied_name: float  # The rarest of those that is code or a proper noun.
+    lone_ban: float  # Just one of them rules out anything.
     other_numbers: float
-    exclusive: float  # "Only" and "every" leave no room for an exception.
     # They are rules.
-    stronger_force: float
-    weaker_force: float
+    shorter_force: float
+    longer_force: float
+    # They were written apart. Words found nowhere else also make two entries seem less alike than they are.
+    shorter_own_words: float
+    longer_own_words: float
     # Memory is full of these, and they seldom disagree.
-    same_ban: float
+    other_names: float  # Each names something that the other does not, so they are rules for different things.
     restatement: float
     wordiness: float
-    at_home: float  # Each is with the rest of its subject, where its writer would have seen a rival.
+    both_long: float
+    shorter_at_home: float  # It is with the rest of its subject, where its writer would have seen a rival.
     same_section: float
-    same_list: float
 
     @property
     def score(self) -> float:
-        return sum(weight * value for weight, value in zip(WEIGHTS, self, strict=True))
+        return math.fsum(map(mul, WEIGHTS, self))
 
 
+# Fitted to contradictions planted in real files, so that each ranks above its file's other pairs, and then rounded.
 WEIGHTS = Signals(
-    standing_out=2.2,
+    standing_out=3.0,
     other_words=2.5,
     second_link=1.5,
     coverage=1.0,
     rival_answers=2.5,
-    denial=1.0,
-    other_numbers=1.0,
-    exclusive=0.5,
-    stronger_force=3.5,
-    weaker_force=3.0,
-    same_ban=-1.0,
-    restatement=-2.0,
+    denial=0.5,
+    denied_name=1.0,
+    lone_ban=0.5,
+    other_numbers=0.5,
+    shorter_force=4.0,
+    longer_force=2.5,
+    shorter_own_words=2.5,
+    longer_own_words=1.5,
+    other_names=-1.0,
+    restatement=-1.0,
     wordiness=-2.0,
-    at_home=-3.0,
-    same_section=-1.5,
-    same_list=-1.0,
+    both_long=-3.0,
+    shorter_at_home=-0.8,
+    same_section=-1.0,
 )
 
 
@@ -63,32 +74,36 @@ class Meeting(NamedTuple):
     likeness: float
     usual_likeness: float  # That of their other neighbours.
     same_section: bool
-    same_list: bool
 
 
 def signals_of(index: RivalIndex, a: Weighed, b: Weighed, meeting: Meeting) -> Signals:
-    one, other = a.profile, b.profile
-    shared = {term: weight * b.terms[term] for term, weight in a.terms.items() if term in b.terms}
+    shorter, longer = (a, b) if a.size <= b.size else (b, a)
+    one, other = shorter.profile, longer.profile
+    shared = {term: weight * longer.terms[term] for term, weight in shorter.terms.items() if term in longer.terms}
     related = [name for name, said in one.subjects.items() if said.isdisjoint(other.subjects.get(name, said))]
-    links = _links(a, b, related), _links(b, a, related)
-    repeated = sum(shared.values()) / (min(math.hypot(*each.terms.values()) for each in (a, b)) ** 2 or 1)
+    links = _links(shorter, longer, related), _links(longer, shorter, related)
+    denied = [term for term in shared if (term in one.denied) != (term in other.denied)]
+    repeated = sum(shared.values()) / (math.hypot(*shorter.terms.values()) ** 2 or 1)
     return Signals(
         standing_out=math.log(meeting.likeness / meeting.usual_likeness),
         other_words=math.sqrt(sum(a.subjects[name] * b.subjects[name] for name in related)),
         second_link=min(found[1] if found[1:] else 0 for found in links),
-        coverage=min(sum(found) / (sum(each.terms.values()) + 0.5) for found, each in zip(links, (a, b), strict=True)),
+        coverage=sum(links[0]) / (sum(shorter.terms.values()) + 0.5),
         rival_answers=max(map(index.subject_rarity, _disputes(one, other)), default=0),
-        denial=min(_weight_of(index, shared, _denials(one, other) | _denials(other, one)), 1.5),
+        denial=min(sum(shorter.terms[term] for term in denied), 2),
+        denied_name=max((shared[term] for term in denied if term in one.names or term in other.names), default=0),
+        lone_ban=bool(one.denied) != bool(other.denied),
         other_numbers=bool(one.numbers - other.numbers and other.numbers - one.numbers),
-        exclusive=one.is_exclusive or other.is_exclusive,
-        stronger_force=max(one.force, other.force),
-        weaker_force=min(one.force, other.force),
-        same_ban=min(_weight_of(index, shared, one.denied & other.denied), 1),
+        shorter_force=one.force,
+        longer_force=other.force,
+        shorter_own_words=shorter.own_words,
+        longer_own_words=longer.own_words,
+        other_names=not (one.names <= other.terms.keys() or other.names <= one.terms.keys()),
         restatement=max(min(repeated, 1) - _RESTATED, 0),
         wordiness=math.log(a.size * b.size),
-        at_home=min(a.at_home, b.at_home),
+        both_long=max(math.log(shorter.size / _LONG), 0),
+        shorter_at_home=math.log(shorter.at_home),
         same_section=meeting.same_section,
-        same_list=meeting.same_list,
     )
 
 
@@ -104,12 +119,3 @@ def _links(a: Weighed, b: Weighed, related: list[str]) -> list[float]:
 
 def _disputes(one: Profile, other: Profile) -> list[str]:
     return [subject for subject, sides in one.sides.items() if sides.isdisjoint(other.sides.get(subject, sides))]
-
-
-def _denials(one: Profile, other: Profile) -> set[str | Sense]:
-    return (one.denied & other.wanted) - one.wanted - other.denied
-
-
-def _weight_of(index: RivalIndex, shared: dict[str, float], things: set[str | Sense]) -> float:
-    sides = [index.subject_rarity(thing.subject) / 2 for thing in things if isinstance(thing, Sense)]
-    return math.fsum(shared[thing] for thing in things if isinstance(thing, str)) + max(sides, default=0)
