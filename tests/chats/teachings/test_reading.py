@@ -281,6 +281,7 @@ def test_tasks_reports_and_questions_teach_nothing(prompt):
         ('写入AGENTS.md:"提交信息都用中文', "提交信息都用中文。"),
         ("add a rule - never offer to draft emails\\", "Never offer to draft emails."),
         ("always use uv (not pip, not poetry)", "Always use uv (not pip, not poetry)."),
+        ("always use uv and never pip", "Always use uv, never pip."),
         ("改一下标题，以后提交信息都用中文", "提交信息都用中文。"),
     ],
 )
@@ -307,7 +308,7 @@ def test_a_lead_in_bears_on_its_whole_list():
 
 def test_stressing_one_point_of_a_task_makes_no_rule_of_the_next():
     task = "Build a view in which the staff choose a guest, open the order of that guest, and add the latest items."
-    prompt = f"{task} Again, everything has to be touch friendly. Do not use liveviews for items."
+    prompt = f"{task} Again, everything has to be touch friendly. Do not use liveviews. Create it from scratch."
     assert not any(teaching.is_standing for teaching in teachings_in(prompt))
 
 

@@ -101,7 +101,7 @@ def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterato
             continue
         start, end = _extent(clauses, at, done, language)
         markers = beside.union(*(part.markers for part in _with_bare_neighbours(clauses, start, end)))
-        rule = clauses[start].text + "".join(later.lead + later.text for later in clauses[start + 1 : end])
+        rule = clauses[start].text + "".join(map(_joined_on, clauses[start + 1 : end]))
         form = _form(clause, rule, markers, language)
         if form is None or not _stands_alone(rule, clauses[start : at + 1], language):
             continue
@@ -111,6 +111,11 @@ def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterato
         if strength := strength_of(rule, form, markers, language, is_the_point):
             yield _as_a_line(rule, language), markers, strength
             done = end
+
+
+def _joined_on(clause: Clause) -> str:
+    """A comma takes the place of the "and" or "but" that it lost as a filler."""
+    return (", " if clause.lead == " " and not is_chinese(clause.text) else clause.lead) + clause.text
 
 
 def _form(clause: Clause, rule: str, markers: set[Marker], language: Language) -> Form | None:
