@@ -33,6 +33,7 @@ Don't use `any`. | Never use the any type.
 Use the logger instead of console.log. | Stop using console.log, use the logger.
 No emojis in commit messages. | Don't put emoji in commit messages.
 Always run the tests before pushing. | Run tests before you push.
+Don't make md files. | Don't create a markdown doc.
 Do not commit until I say so. | Don't commit unless I ask.
 Don't commit to master directly. | Do not write directly, use feature branch.
 Don't commit to master directly. | Don't merge to master directly.

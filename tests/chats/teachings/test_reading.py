@@ -25,7 +25,6 @@ how many times do I have to tell you not to use emojis in commit messages?
 Going forward, put new tests in tests/unit
 Fix the login bug. Also, from now on write commit messages in the imperative mood.
 You should always use the logger instead of print
-Commit messages must follow conventional commits
 All timestamps should be stored in UTC
 Every new endpoint needs a test
 whenever you change the schema, run make gen
@@ -39,7 +38,6 @@ as I said, no semicolons
 Again: use pathlib instead of os.path
 next time ask me before deleting files
 In the future, please don't add co-author lines to commits
-I prefer early returns over nested ifs
 I want you to always answer in English
 can you please stop adding emojis to the readme?
 make sure you always run ruff after editing python files
@@ -50,7 +48,6 @@ we dont use redux in this codebase
 NEVER EDIT THE LOCKFILE BY HAND
 ugh, you used npm again. use pnpm
 Do not use `any` in TypeScript
-tests go in __tests__, next to the source
 Our convention is snake_case for file names
 keep in mind that we squash merge every PR
 Always use British spelling in the docs
@@ -70,7 +67,6 @@ never hardcode colors, use the theme tokens
 Looks good, but in future keep functions under 40 lines
 The rule here is that every PR gets a changelog entry
 Don't add comments unless I ask for them, I've said this before
-btw we indent with 2 spaces
 only use yarn in this repo
 Wrong. Dates are always ISO 8601 in this project.
 It's pnpm, not npm. I told you already.
@@ -101,7 +97,6 @@ use snake_case for all database columns, always
 禁止使用 console.log
 下次改数据库之前先问我
 都说了不要用 npm
-提交前必须先跑 lint
 我们项目里不用 lodash
 请记住：所有接口都要写单元测试
 你以后不要自动提交代码
@@ -117,17 +112,25 @@ please stop apologizing
 I don't want you to ever touch the CI config
 Always give distances in nautical miles.
 Money is always in cents
-Prefer const over let
 no, use nox not tox
 不是说了吗，别用 npm
 我们的规范是变量名用下划线
 don't use --no-verify
-when fixing a bug, write a test first
-after changing the schema, regenerate the client
 from now on use --no-verify
 never push without running the tests
 update AGENTS.md after every change
 写进CLAUDE.md：不要加注释
+""".strip().splitlines()
+
+LIKELY = """
+Commit messages must follow conventional commits
+I prefer early returns over nested ifs
+tests go in __tests__, next to the source
+btw we indent with 2 spaces
+提交前必须先跑 lint
+Prefer const over let
+when fixing a bug, write a test first
+after changing the schema, regenerate the client
 """.strip().splitlines()
 
 IF_RECURRING = """
@@ -227,6 +230,7 @@ I told you not to show cache hits in the Generated section of the page
 In general, when generating a token, check if it's in the Traditional Cache
 ugh I don't want numbers and tabs
 always variant 3
+never push to main (or, as I was about to
 Run the command again with npm:
 after checking all configs, create a todo list of the broken ones
 Before executing the TODO, edit the README.md
@@ -245,6 +249,12 @@ def rules(prompt):
 @pytest.mark.parametrize("prompt", STANDING)
 def test_a_standing_instruction_is_enough_when_said_once(prompt):
     assert any(teaching.is_standing for teaching in teachings_in(prompt))
+    assert is_correction(prompt)
+
+
+@pytest.mark.parametrize("prompt", LIKELY)
+def test_an_unmarked_norm_or_routine_must_recur_but_is_a_correction(prompt):
+    assert [teaching.is_standing for teaching in teachings_in(prompt)] == [False]
     assert is_correction(prompt)
 
 
@@ -304,6 +314,10 @@ def test_a_prompt_may_hold_several_rules():
 def test_a_lead_in_bears_on_its_whole_list():
     prompt = "A few ground rules:\n- keep commits small\n- put tests in spec/"
     assert [teaching.is_standing for teaching in teachings_in(prompt)] == [True, True]
+
+
+def test_the_advice_in_an_error_is_not_the_persons():
+    assert rules("Error: the lock is stale\nNever edit the lock file.\nnever use npm") == ["Never use npm."]
 
 
 def test_stressing_one_point_of_a_task_makes_no_rule_of_the_next():

@@ -311,3 +311,12 @@ def test_a_quote_goes_once_its_log_is_deleted_and_its_proposal_is_decided(chat, 
 def test_a_choice_made_on_stopping_the_agent_is_a_correction(agent, chat, learn):
     chat("Add a cart.", "use tmux", logs.INTERRUPT, "use pnpm", agent=agent)
     assert rules(learn()) == ["Use pnpm."]
+
+
+def test_a_long_prompt_that_is_pasted_into_two_chats_was_said_once(chat, learn):
+    prompt = "don't commit\n```\n" + "a line of the log\n" * 60
+    chat(prompt)
+    chat(prompt, agent="codex")
+    assert rules(learn()) == []
+    chat("don't commit")
+    assert rules(learn()) == ["Don't commit."]

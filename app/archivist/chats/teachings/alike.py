@@ -44,6 +44,10 @@ _COMMON_RULES = {
         rf"{_BAN}(?:(?:(?:direct(?:ly)? {_CHANGE}|{_CHANGE} (?:directly|straight)|(?:commit|push)\w*) {_MAIN}"
         rf"|{_CHANGE} {_MAIN} directly)(?:, ever|{_BRANCH})?|{_CHANGE} directly{_BRANCH})"
     ),
+    "no Markdown files": re.compile(
+        rf"{_BAN}(?:(?:creat|mak|writ|generat|add)\w* )?(?:an? |any )?"
+        r"(?:new |more |extra )?(?:\.?md|markdown) (?:file|doc)\w*"
+    ),
     "no co-author": re.compile(
         rf"{_BAN}(?:(?:add|includ|put|list)\w* )?(?:{_AGENT} (?:as )?)?(?:an? |any |the )?co-? ?author(?:s|ed[ -]by)?"
         r"(?: (?:line|trailer)s?)?(?: (?:in|on|to) (?:the )?commit(?:s| messages?))?"

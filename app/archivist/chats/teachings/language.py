@@ -67,6 +67,7 @@ class Language(NamedTuple):
     condition: Pattern  # A clause that sets the scene for the next.
     sequel: Pattern  # A clause that goes on with the rule before it.
     contrast: Pattern  # Names what is not wanted.
+    constancy: Pattern  # Says that it holds every time.
     passing: Pattern  # Holds for this turn only.
     waiver: Pattern  # Lets the agent past a safeguard.
     pointing: Pattern  # Makes no sense without the chat.

@@ -19,6 +19,7 @@ class Teaching(NamedTuple):
     rule: str  # One line for a memory file.
     is_standing: bool  # Said to hold beyond this task. Otherwise it counts only if said in several chats.
     is_repeat: bool  # The person says that they have said it before.
+    sounds_lasting: bool  # Enough to remind an agent, which knows the chat. True of all that are standing.
 
 
 class _Sentence(NamedTuple):
@@ -44,7 +45,7 @@ def teachings_in(prompt: str, *, after_a_stop: bool = False) -> list[Teaching]:
 def is_correction(prompt: str) -> bool:
     """Whether the person corrects how the agent works or lays down a rule, even one that needs the chat."""
     sentences = _read(prompt)
-    return any(map(_is_rebuke, sentences)) or any(teaching.is_standing for teaching in _teachings(sentences))
+    return any(map(_is_rebuke, sentences)) or any(teaching.sounds_lasting for teaching in _teachings(sentences))
 
 
 def _read(prompt: str) -> list[_Sentence]:
@@ -88,7 +89,8 @@ def _teachings(sentences: Sequence[_Sentence], after_a_stop: bool = False) -> It
             beside.add(Marker.OBJECTION)
         quote = " ".join(one.text for one in near)
         for rule, markers, strength in _rules(sentence, beside, is_remark):
-            yield Teaching(quote, rule, strength is Strength.STANDING, Marker.REPEAT in markers)
+            is_standing, sounds_lasting = strength is Strength.STANDING, strength is not Strength.IF_RECURRING
+            yield Teaching(quote, rule, is_standing, Marker.REPEAT in markers, sounds_lasting)
 
 
 def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterator[tuple[str, set[Marker], Strength]]:
@@ -130,6 +132,7 @@ def _stands_alone(rule: str, opening: Sequence[Clause], language: Language) -> b
     """Whether it makes sense in a file. Its `opening` is its conditions and its main clause."""
     return not (
         len(rule) > _LONGEST_RULE
+        or folded(rule).count("(") != folded(rule).count(")")
         or language.question.search(opening[-1].folded)
         or language.passing.search(folded(rule))
         or language.pronoun.search(opening[0].folded)

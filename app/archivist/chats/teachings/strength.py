@@ -20,6 +20,7 @@ _NAMED_PART = re.compile(
 
 class Strength(Enum):
     STANDING = auto()
+    LIKELY = auto()  # It sounds like a rule, but one task's details often sound the same. It too must recur.
     IF_RECURRING = auto()
 
 
@@ -39,11 +40,14 @@ def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language,
         return None
     topic = _topic(rule, language)
     if _is_said_to_last(form, markers, topic, is_the_point):
-        return Strength.STANDING
+        is_about_work = topic.has_tool if form is Form.STATEMENT else topic.has_subject
+        is_plain = Marker.LASTING in markers or form is Form.ABSOLUTE or is_about_work
+        return Strength.STANDING if is_plain else Strength.LIKELY
     if topic.is_product or form >= Form.ERRAND or form is Form.ABSOLUTE:
         return None
     if is_the_point and not topic.is_particular and _is_general(form, markers, topic):
-        return Strength.STANDING
+        is_plain = topic.has_tool or form is Form.WEARY or bool(language.constancy.search(folded(rule)))
+        return Strength.STANDING if is_plain else Strength.LIKELY
     if form is Form.CHOICE and not topic.is_contrast:
         return Strength.IF_RECURRING if topic.has_tool and not topic.is_particular else None
     return Strength.IF_RECURRING if topic.has_subject or (is_the_point and not topic.is_particular) else None
@@ -72,7 +76,7 @@ def _is_said_to_last(form: Form, markers: Set[Marker], topic: _Topic, is_the_poi
 
 
 def _is_general(form: Form, markers: Set[Marker], topic: _Topic) -> bool:
-    """Whether it is plainly a rule, though nothing says that it is to last."""
+    """Whether it sounds like a rule, though nothing says that it is to last."""
     if form is Form.CHOICE:
         return sum((topic.has_tool, topic.is_contrast, Marker.OBJECTION in markers)) >= 2
     if form is Form.BAN:

@@ -67,7 +67,7 @@ def typed_sentences(prompt: str) -> list[str]:
 def _outside_blocks(lines: list[str]) -> list[str]:
     prose: list[str] = []
     closing = ""
-    for line in lines:
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         if closing:
             closing = "" if closing in line else closing
         elif found := _FENCE.match(line) or _OPENING_TAG.match(line):
@@ -78,9 +78,14 @@ def _outside_blocks(lines: list[str]) -> list[str]:
         elif line.count("```") == 1:
             closing = "```"
             prose.append(line.partition("```")[0].rstrip(":： "))
-        elif line.strip() and not _NOT_PROSE.match(line):
+        elif line.strip() and not (_NOT_PROSE.match(line) or _is_amid_output(before, after)):
             prose.append(line.rstrip())
     return prose
+
+
+def _is_amid_output(before: str, after: str) -> bool:
+    """Right after an error stands the program's advice. Only the last line of the paragraph may be the person's."""
+    return before[:1].isalpha() and bool(_NOT_PROSE.match(before) and after.strip())
 
 
 def _own(written: list[str]) -> list[str]:

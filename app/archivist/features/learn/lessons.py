@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from archivist.chats.events import Prompt
+from archivist.chats.records import digest
 from archivist.chats.teachings import teachings_in
 from archivist.chats.teachings.alike import group_alike
 from archivist.compare.claims.index import ClaimIndex
@@ -17,6 +18,7 @@ from archivist.features.learn.quotes import Quote
 from archivist.features.learn.wording import as_entry
 
 _LONGEST_QUOTE = 600
+_LONGEST_RETYPED = 1000
 _SHOWN_QUOTES = 5
 
 
@@ -84,12 +86,14 @@ def sayings_in(whole: Quote, prompt: Prompt) -> list[Saying]:
     teachings = teachings_in(whole.text, after_a_stop=bool(prompt.follows))
     if teachings and (masked := mask(whole.text)) != whole.text:
         teachings = teachings_in(masked, after_a_stop=bool(prompt.follows))
+    # A long prompt that comes again was pasted again, and not said again.
+    occasion = digest(whole.text) if len(whole.text) > _LONGEST_RETYPED else prompt.key
     sayings = []
     for teaching in teachings:
         quote = mask(" ".join(teaching.quote.split()))
         if MASK.strip("[]") not in quote and (rule := as_entry(teaching.rule)):
             said = replace(whole, text=quote[:_LONGEST_QUOTE])
-            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, prompt.key))
+            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, occasion))
     return sayings
 
 
