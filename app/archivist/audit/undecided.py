@@ -14,7 +14,7 @@ from archivist.audit.subject import Subject
 from archivist.compare.rivals.ranking import Placed, Weighing, weigh_pairs
 from archivist.compare.secrets import mask
 from archivist.compare.words import words
-from archivist.memory.document import Entry, EntryKind, Protection
+from archivist.memory.document import Entry, EntryKind
 from archivist.memory.kinds import is_personal
 from archivist.review.draft import digest
 from archivist.review.locate import loose
@@ -61,7 +61,7 @@ def _rules(subject: Subject) -> dict[str, Passage]:
     for passage in index.passages:
         entry = passage.entry
         is_rule = passage in candidates or _is_rule_and_lead_in(entry)
-        if is_rule and len(entry.text) <= LONGEST_ENTRY and entry.protection is not Protection.PERSON:
+        if is_rule and len(entry.text) <= LONGEST_ENTRY:
             rules.setdefault(_key(passage), passage)
     return rules
 

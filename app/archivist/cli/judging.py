@@ -35,7 +35,7 @@ def pairs(limit: int, as_json: bool) -> None:
     judged is left out until one of its entries changes.
 
     At most 25 findings and 100 pairs are listed. Pairs come from the first 3,000 rules. Code, table rows, working
-    notes, a person's own notes, entries over 1,000 characters and entries with a pending proposal are left out.
+    notes, entries over 1,000 characters and entries with a pending proposal are left out.
     Generated text is paired only with text that can be changed, and a personal entry never with the team's.
     """
     docket = judging.docket(current_repo(), limit)
