@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 EMAILS = "Never log a customer's email address."
-MILES = "Always give distances in nautical miles."
+MILES = "Always store distances in nautical miles, never in km."
 MANY = [
     f"Never {what}."
     for what in (

@@ -20,6 +20,7 @@ class Teaching(NamedTuple):
     is_standing: bool  # Said to hold beyond this task. Otherwise it counts only if said in several chats.
     is_repeat: bool  # The person says that they have said it before.
     sounds_lasting: bool  # Enough to remind an agent, which knows the chat. True of all that are standing.
+    is_plain: bool  # So plainly standing that once is enough.
 
 
 class _Sentence(NamedTuple):
@@ -89,8 +90,9 @@ def _teachings(sentences: Sequence[_Sentence], after_a_stop: bool = False) -> It
             beside.add(Marker.OBJECTION)
         quote = " ".join(one.text for one in near)
         for rule, markers, strength in _rules(sentence, beside, is_remark):
-            is_standing, sounds_lasting = strength is Strength.STANDING, strength is not Strength.IF_RECURRING
-            yield Teaching(quote, rule, is_standing, Marker.REPEAT in markers, sounds_lasting)
+            is_plain, sounds_lasting = strength is Strength.PLAIN, strength is not Strength.IF_RECURRING
+            is_standing = is_plain or strength is Strength.STANDING
+            yield Teaching(quote, rule, is_standing, Marker.REPEAT in markers, sounds_lasting, is_plain)
 
 
 def _rules(sentence: _Sentence, beside: set[Marker], is_remark: bool) -> Iterator[tuple[str, set[Marker], Strength]]:

@@ -19,6 +19,7 @@ _NAMED_PART = re.compile(
 
 
 class Strength(Enum):
+    PLAIN = auto()  # Standing, and beyond much doubt.
     STANDING = auto()
     LIKELY = auto()  # It sounds like a rule, but one task's details often sound the same. It too must recur.
     IF_RECURRING = auto()
@@ -41,16 +42,23 @@ def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language,
     topic = _topic(rule, language)
     if _is_said_to_last(form, markers, topic, is_the_point):
         is_about_work = topic.has_tool if form is Form.STATEMENT else topic.has_subject
-        is_plain = Marker.LASTING in markers or form is Form.ABSOLUTE or is_about_work
-        return Strength.STANDING if is_plain else Strength.LIKELY
+        is_standing = Marker.LASTING in markers or form is Form.ABSOLUTE or is_about_work
+        return _standing(form, markers, topic) if is_standing else Strength.LIKELY
     if topic.is_product or form >= Form.ERRAND or form is Form.ABSOLUTE:
         return None
     if is_the_point and not topic.is_particular and _is_general(form, markers, topic):
-        is_plain = topic.has_tool or form is Form.WEARY or bool(language.constancy.search(folded(rule)))
-        return Strength.STANDING if is_plain else Strength.LIKELY
+        is_standing = topic.has_tool or form is Form.WEARY or bool(language.constancy.search(folded(rule)))
+        return _standing(form, markers, topic) if is_standing else Strength.LIKELY
     if form is Form.CHOICE and not topic.is_contrast:
         return Strength.IF_RECURRING if topic.has_tool and not topic.is_particular else None
     return Strength.IF_RECURRING if topic.has_subject or (is_the_point and not topic.is_particular) else None
+
+
+def _standing(form: Form, markers: Set[Marker], topic: _Topic) -> Strength:
+    """People say "always" and "remember" of one task too, so those need a tool or a way of working beside them."""
+    is_absolute = form is Form.ABSOLUTE and (topic.is_contrast or topic.is_work)
+    is_declared = Marker.LASTING in markers or Marker.REPEAT in markers
+    return Strength.PLAIN if is_absolute or is_declared or topic.has_tool else Strength.STANDING
 
 
 def _is_leave_for_now(rule: str, form: Form, markers: Set[Marker], language: Language) -> bool:

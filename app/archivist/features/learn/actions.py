@@ -8,7 +8,7 @@ from pathlib import Path
 from archivist.audit.subject import open_for_comparing
 from archivist.features.learn.evidence import ORIGIN
 from archivist.features.learn.known import Proposed
-from archivist.features.learn.lessons import Lesson, ranked, still_meant
+from archivist.features.learn.lessons import Lesson, doubtful_among, ranked, still_meant
 from archivist.features.learn.placing import Places
 from archivist.features.learn.reading import Progress, Reading, read_chats
 from archivist.features.learn.repeats import Remembered, Repeat
@@ -29,6 +29,7 @@ class Request:
     most: int = HANDFUL
     mirror: bool = True  # Whether the proposals become the current batch.
     reword: Callable[[list[Lesson]], list[Lesson]] = list  # Given those that are about to be proposed.
+    with_doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Learned:
     reading: Reading
     proposed: tuple[tuple[Proposal, Lesson], ...]
     more: int  # Lessons for later runs.
+    doubtful: int  # Those that wait for a run that asks for them.
     repeats: tuple[Repeat, ...]
     in_memory: int
     proposed_before: int
@@ -51,20 +53,23 @@ def learn(root: Path, sources: Sources, request: Request, progress: Progress) ->
         memory = Remembered(subject, {agent for lesson in lessons for agent in lesson.agents})
         found = [(lesson, memory.saying(lesson)) for lesson in lessons]
         held = [(lesson, passages) for lesson, passages in found if passages]
-        meant = set(still_meant([lesson for lesson in lessons if lesson.is_worth_proposing]))
+        worthy = still_meant([lesson for lesson in lessons if lesson.is_worth_proposing])
+        meant, doubtful = set(worthy), set() if request.with_doubtful else doubtful_among(worthy)
         unheld = [lesson for lesson, passages in found if not passages and lesson in meant]
         with open_ledger(root) as ledger:
             earlier = Proposed(ledger, store.wordings())
         if request.since is None:
             _renew_quotes(store, earlier, unheld)
         new = [lesson for lesson in unheld if not earlier.covers(lesson)]
-        chosen, places = request.reword(new[: request.most]), Places(subject)
+        wanted = [lesson for lesson in new if lesson not in doubtful]
+        chosen, places = request.reword(wanted[: request.most]), Places(subject)
         proposed = _propose(root, store, [(lesson, places.draft_for(lesson)) for lesson in chosen], request.mirror)
         repeats = (memory.repeat_of(lesson, passages) for lesson, passages in held if not lesson.is_command)
         return Learned(
             reading,
             proposed,
-            more=len(new[request.most :]),
+            more=len(wanted[request.most :]),
+            doubtful=len(new) - len(wanted),
             repeats=tuple(filter(None, repeats)),
             in_memory=len(held),
             proposed_before=len(unheld) - len(new),

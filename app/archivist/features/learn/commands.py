@@ -19,7 +19,7 @@ from archivist.features.learn.actions import HANDFUL, Learned, Request
 from archivist.features.learn.evidence import quoted_json, with_quotes
 from archivist.features.learn.reading import Progress
 from archivist.features.learn.repeats import Repeat
-from archivist.features.learn.report import report_json, summary_of, warnings_of
+from archivist.features.learn.report import doubts_of, report_json, summary_of, warnings_of
 from archivist.features.learn.sources import own_sources
 from archivist.inbox.proposals import review_all
 from archivist.review.session import open_ledger
@@ -36,12 +36,15 @@ _SHOWN_REPEATS = 10
 @click.option(
     "--limit", type=click.IntRange(0, 100), default=HANDFUL, show_default=True, help="The most proposals to add."
 )
+@click.option("--doubtful", is_flag=True, help="Also propose the less certain rules that were said in only one chat.")
 @click.option("--ask-model", is_flag=True, help="Have your own model word the lessons. See `archivist model`.")
 @click.option("--report", is_flag=True, help="Print JSON with the proposals, what was said again, and what was read.")
 @click.option("--forget", is_flag=True, help="Remove what was read from this repo's chats, and read nothing.")
 @repo_option
 @json_option
-def learn(*, since: str | None, limit: int, ask_model: bool, report: bool, forget: bool, as_json: bool) -> None:
+def learn(
+    *, since: str | None, limit: int, doubtful: bool, ask_model: bool, report: bool, forget: bool, as_json: bool
+) -> None:
     """Propose what you have told Claude Code, Codex and Gemini CLI in your chats about this repo.
 
     It reads their logs on this machine, and adds the best few rules that neither memory nor an earlier proposal holds.
@@ -52,7 +55,7 @@ def learn(*, since: str | None, limit: int, ask_model: bool, report: bool, forge
     if forget:
         _forget(root, as_json or report)
         return
-    request = Request(None if since is None else _moment(root, since), limit)
+    request = Request(None if since is None else _moment(root, since), limit, with_doubtful=doubtful)
     if ask_model:
         from archivist.features.learn.rewording import by_model  # Late, since it loads httpx.
 
@@ -69,7 +72,7 @@ def learn(*, since: str | None, limit: int, ask_model: bool, report: bool, forge
         print_batches([with_quotes(review, quotes) for review, quotes in quoted])
         write()
     if not report:
-        for line in _closing_lines(learned, since):
+        for line in _closing_lines(learned, is_plain_run=since is None and not doubtful):
             write(line, err=as_json)
         for warning in warnings_of(learned):
             warn(warning)
@@ -113,15 +116,17 @@ def _progress_line() -> Iterator[Progress]:
             click.echo(f"\r{' ' * len(last)}\r", nl=False, err=True)
 
 
-def _closing_lines(learned: Learned, since: str | None) -> Iterator[str]:
+def _closing_lines(learned: Learned, *, is_plain_run: bool) -> Iterator[str]:
     for repeat in learned.repeats[:_SHOWN_REPEATS]:
         yield from _repeat_lines(repeat)
     if rest := learned.repeats[_SHOWN_REPEATS:]:
         yield styled(f"{counted(len(rest), 'more rule was', 'more rules were')} said again, which --report lists.")
     yield styled(summary_of(learned))
     if learned.more:
-        again = command_line("learn") if since is None else "run it again"
+        again = command_line("learn") if is_plain_run else "run it again"
         yield styled(f"{counted(learned.more, 'more lesson waits', 'more lessons wait')}. For the next: {again}")
+    elif doubts := doubts_of(learned):
+        yield styled(f"{doubts} To propose such rules too, add --doubtful.")
 
 
 def _repeat_lines(repeat: Repeat) -> Iterator[str]:

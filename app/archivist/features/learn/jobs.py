@@ -15,7 +15,7 @@ from archivist.base.json_types import Json
 from archivist.features.learn.actions import Learned, Request, learn
 from archivist.features.learn.evidence import quotes_for
 from archivist.features.learn.quotes import Quote
-from archivist.features.learn.report import summary_of, warnings_of
+from archivist.features.learn.report import doubts_of, summary_of, warnings_of
 from archivist.features.learn.sources import Sources
 from archivist.features.learn.store import read_store
 from archivist.live.repos import Workspace
@@ -40,6 +40,10 @@ class Job:
     @property
     def summary(self) -> str:
         return summary_of(self.learned) if self.learned else self.error
+
+    @property
+    def doubts(self) -> str:
+        return doubts_of(self.learned) if self.learned else ""
 
     @property
     def warnings(self) -> list[str]:
@@ -73,13 +77,14 @@ class Learning:
             return store.runs() if store else ([], "")
         return [], ""
 
-    def start(self, key: str) -> None:
+    def start(self, key: str, *, with_doubtful: bool) -> None:
         """A second click while it runs does nothing."""
         with self._lock:
             if key in self._jobs and self._jobs[key].is_running:
                 return
             self._jobs[key] = Job()
-        threading.Thread(target=self._run, args=(key,), name="learn", daemon=True).start()
+        request = Request(mirror=False, with_doubtful=with_doubtful)
+        threading.Thread(target=self._run, args=(key, request), name="learn", daemon=True).start()
 
     def clear(self, key: str) -> None:
         with self._lock:
@@ -87,11 +92,11 @@ class Learning:
                 del self._jobs[key]
         self._workspace.notify(key)
 
-    def _run(self, key: str) -> None:
+    def _run(self, key: str, request: Request) -> None:
         try:
             with self._turn:
                 root = self._workspace.get(key).root
-                job = Job(learned=learn(root, self.sources, Request(mirror=False), partial(self._advance, key)))
+                job = Job(learned=learn(root, self.sources, request, partial(self._advance, key)))
             self._workspace.refresh(key)
         except _ClosedError:
             return

@@ -1,6 +1,6 @@
 """From what was said in many chats to lessons, each one rule, the best first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,7 @@ from archivist.compare.claims.index import ClaimIndex
 from archivist.compare.claims.reading import read_statement
 from archivist.compare.conflicts import judge_readings
 from archivist.compare.display import counted
+from archivist.compare.gist import gist_of
 from archivist.compare.secrets import MASK, mask
 from archivist.compare.statement import Statement
 from archivist.features.learn.quotes import Quote
@@ -20,6 +21,8 @@ from archivist.features.learn.wording import as_entry
 _LONGEST_QUOTE = 600
 _LONGEST_RETYPED = 1000
 _SHOWN_QUOTES = 5
+_VARIANT_TERMS = 4
+_MOST_COMPARED = 100  # Of the lessons that have one term.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Saying:
     is_standing: bool
     is_repeat: bool
     prompt: str  # Equal for the copies of a prompt that a resumed chat starts with.
+    is_plain: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Lesson:
     is_standing: bool = True
     is_repeat: bool = False
     commands: tuple[str, ...] = ()  # Of a lesson about a command: the one that failed, and the one that worked.
+    is_plain: bool = True
 
     def reworded(self, rule: str, reason: str) -> "Lesson":
         """It is still known by the person's own words. A wording that is no entry changes nothing."""
@@ -93,7 +98,7 @@ def sayings_in(whole: Quote, prompt: Prompt) -> list[Saying]:
         quote = mask(" ".join(teaching.quote.split()))
         if MASK.strip("[]") not in quote and (rule := as_entry(teaching.rule)):
             said = replace(whole, text=quote[:_LONGEST_QUOTE])
-            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, occasion))
+            sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, occasion, teaching.is_plain))
     return sayings
 
 
@@ -118,7 +123,8 @@ def _lesson(sayings: Sequence[Saying]) -> Lesson:
     agents = " and ".join(sorted({quote.agent_name for quote in quotes}))
     wordings = tuple(dict.fromkeys((best.rule, *(rule for rule, _ in counts.most_common()))))
     is_repeat = any(saying.is_repeat for saying in latest)
-    return Lesson(best.rule, f"Said in {chats} with {agents}", quotes, wordings, best.is_standing, is_repeat)
+    reason, is_plain = f"Said in {chats} with {agents}", any(saying.is_plain for saying in latest)
+    return Lesson(best.rule, reason, quotes, wordings, best.is_standing, is_repeat, is_plain=is_plain)
 
 
 def ranked(lessons: Iterable[Lesson]) -> list[Lesson]:
@@ -128,6 +134,21 @@ def ranked(lessons: Iterable[Lesson]) -> list[Lesson]:
         key=lambda one: (one.chats > 1, not one.is_command, one.chats, one.is_repeat, len(one.quotes), one.last_said),
         reverse=True,
     )
+
+
+def doubtful_among(best_first: Sequence[Lesson]) -> set[Lesson]:
+    """Those from one chat whose words often bear on one task alone, or that only vary a better lesson."""
+    having: dict[str, list[int]] = defaultdict(list)
+    doubtful = set()
+    for at, lesson in enumerate(best_first):
+        terms = gist_of(lesson.rule).terms
+        shared = Counter(other for term in terms for other in having[term][:_MOST_COMPARED])
+        is_variant = max(shared.values(), default=0) >= max(_VARIANT_TERMS, len(terms) / 2)
+        if lesson.chats == 1 and (is_variant or not (lesson.is_plain or len(lesson.quotes) > 1)):
+            doubtful.add(lesson)
+        for term in terms:
+            having[term].append(at)
+    return doubtful
 
 
 def still_meant(lessons: Sequence[Lesson]) -> list[Lesson]:

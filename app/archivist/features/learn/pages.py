@@ -30,9 +30,11 @@ def learn_page(visit: Visiting, _: Local, repo: str = "") -> HTMLResponse:
 
 @router.post("/learn")
 @needs(Need.ADMIN)
-def start(visit: Visiting, learning: Local, repo: Annotated[str, Form()]) -> Response:
+def start(
+    visit: Visiting, learning: Local, repo: Annotated[str, Form()], doubtful: Annotated[bool, Form()] = False
+) -> Response:
     """The page shows the progress as it fetches itself again."""
-    learning.start(visit.repo(repo).key)
+    learning.start(visit.repo(repo).key, with_doubtful=doubtful)
     return Response(status_code=204)
 
 

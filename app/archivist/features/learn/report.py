@@ -29,6 +29,12 @@ def summary_of(learned: Learned) -> str:
     return f"{read} {outcome}{', leaving out ' * bool(left_out)}{' and '.join(left_out)}."
 
 
+def doubts_of(learned: Learned) -> str:
+    if not learned.doubtful:
+        return ""
+    return f"{counted(learned.doubtful, 'rule was', 'rules were')} said in only one chat, and may not be worth keeping."
+
+
 def warnings_of(learned: Learned) -> list[str]:
     lost = f"{learned.store_problem} So the quotes are not kept, and the next run reads the same logs again."
     return [*learned.reading.problems, *([lost] if learned.store_problem else [])]
@@ -38,6 +44,7 @@ def report_json(learned: Learned) -> Json:
     reading = learned.reading
     return {
         "more": learned.more,
+        "doubtful": learned.doubtful,
         "said_again": [*map(_repeat_json, learned.repeats)],
         "in_memory": learned.in_memory,
         "proposed_before": learned.proposed_before,
