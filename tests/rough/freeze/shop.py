@@ -1,27 +1,16 @@
-"""Makes a set for tests/fixtures by using the product: `python -m tests.rough.freeze SCRATCH TARGET`.
-
-SCRATCH is an empty folder whose path ends up in the set, so make it a neutral one such as /srv.
-"""
+"""A repo whose proposals are decided in every way, and the team server that watches it."""
 
 import json
 import os
-import pty
 import re
-import shutil
 import subprocess
-import sys
-import tarfile
-import time
-from pathlib import Path
 
-from click.testing import CliRunner
-
-from archivist.cli.main import main as archivist
 from archivist.review.queue import repo_key
 from tests.git_http import bare_copy, serving_git
 from tests.inbox.pairs import PAIRED
+from tests.rough.freeze.using import ask, cli, first_admin, line_of, new_repo, post
 from tests.server import client_for, eventually, serving
-from tests.support import ARCHIVIST, GIT_CONFIG, LEDGER, RULES, commit, git, read, write
+from tests.support import ARCHIVIST, RULES, commit, git, read, write
 from tests.team_support import PASSWORD
 
 CREDENTIALS = ("deploy", "made-up")
@@ -90,29 +79,6 @@ PENDING = """\
 """
 
 
-def cli(*words, text="", at_terminal=False):
-    if at_terminal:
-        return subprocess.check_output([*ARCHIVIST, *words], stdin=pty.openpty()[1])
-    done = CliRunner().invoke(archivist, [*map(str, words)], input=text)
-    assert done.exit_code == 0, (words, done.output)
-    return done.stdout
-
-
-def ask(*words, **options):
-    return json.loads(cli(*words, "--json", **options))
-
-
-def new_repo(root, files):
-    write(root, files)
-    git(root, "init", "--quiet", "--template=")
-    commit(root, "Start")
-    return root
-
-
-def line_of(words):
-    return f"AGENTS.md:{read('.').split(words)[0].count(chr(10)) + 1}"
-
-
 def edit_id(words):
     return next(edit["id"] for edit in ask("edits") if words in edit["new"])
 
@@ -135,7 +101,7 @@ def use_the_terminal(shop):
     cli("apply", "all", "--batch", ask("show", "--all")[0]["batch"])
     assert (shop / "docs/cart.md").exists()
     cli("setup", "--agent", "cursor", "--yes")
-    assert "cursor" in cli("undo")
+    assert "Cursor" in cli("undo")
 
     decisions = {"Monday": "conflict", "motive": "duplicate", "image cache": "compatible"}
     pairs = ask("pairs")["pairs"]
@@ -154,12 +120,6 @@ def use_the_terminal(shop):
             cli("dismiss", finding["key"], "--reason", f"Known {finding['rule']}")
 
 
-def post(client, path, /, **data):
-    response = client.post(path, data=data)
-    assert response.status_code in (200, 303), (path, response.text)
-    return response.text
-
-
 def invite(admin, name, role, repo="*"):
     return re.search(r"/invitations/[\w-]+", post(admin, "/people", name=name, role=role, repo=repo))[0]
 
@@ -169,8 +129,7 @@ def new_token(client, **fields):
 
 
 def use_the_server(scratch, shop, server, remote_url):
-    admin, key = server.client, repo_key(shop)
-    post(admin, re.search(r"/invitations/\S+", server.process.stdout.readline())[0], name="admin", password=PASSWORD)
+    admin, key = first_admin(server), repo_key(shop)
     post(admin, "/repos", path=str(shop.parent))
     post(admin, f"/repos/{repo_key(shop.parent / 'retired')}/remove")
     post(admin, "/remotes", url=remote_url, mode="direct", username=CREDENTIALS[0], password=CREDENTIALS[1])
@@ -197,6 +156,7 @@ def use_the_server(scratch, shop, server, remote_url):
     eventually(lambda: '"landed"' in admin.get(f"/api/v1/batches/{batch['id']}").text)
 
     laptop = new_repo(scratch / "laptop", {"AGENTS.md": RULES})
+    git(laptop, "remote", "add", "origin", remote_url)
     env = {
         **os.environ,
         "ARCHIVIST_HOME": str(scratch / "laptop-home"),
@@ -219,32 +179,8 @@ def leave_things_waiting(shop):
     cli("edits")
 
 
-def without_owner(member):
-    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
-    return member
-
-
-def pack(scratch, shop, home, target):
-    """What a release must open lies in plain sight. The repos are archives, or agents would obey their AGENTS.md."""
-    (target / "laptop").mkdir(parents=True)
-    for path in (shop / LEDGER, shop / "archivist.toml"):
-        shutil.move(path, target)
-    for path in (scratch / "laptop-home/server.json", scratch / "laptop/.archivist/outbox.json"):
-        shutil.move(path, target / "laptop")
-    shutil.copytree(home, target / "home", ignore=shutil.ignore_patterns("cache", "site", "*lock", ".gitignore"))
-    for repo in (shop, scratch / "site.git"):
-        git(repo, "repack", "-adq")
-    with tarfile.open(target / "repos.tar.gz", "w:gz") as archive:
-        for name in ("code", "site.git"):
-            archive.add(scratch / name, name, filter=without_owner)
-
-
-def main(scratch, target):
-    home = scratch / "home"
-    kept = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
-    os.environ.clear()
-    os.environ.update(kept, HOME=str(scratch), ARCHIVIST_HOME=str(home))
-    write(scratch, {".gitconfig": GIT_CONFIG + "[init]\ntemplateDir =\n"})
+def use(scratch):
+    os.environ["ARCHIVIST_HOME"] = str(scratch / "home")
     shop = new_repo(scratch / "code/shop", FILES)
     new_repo(scratch / "code/retired", {"AGENTS.md": "- Old\n"})
     bare_copy(new_repo(scratch / "site", {"AGENTS.md": RULES}), scratch / "site.git")
@@ -253,11 +189,4 @@ def main(scratch, target):
     with serving_git(scratch, CREDENTIALS) as remote, serving("--auth", program=ARCHIVIST) as server:
         facts = {"remote": remote.url("site.git"), **use_the_server(scratch, shop, server, remote.url("site.git"))}
     leave_things_waiting(shop)
-    facts |= {"scratch": str(scratch), "time": int(time.time()), "log": ask("log", "-n", 99)}
-    facts["pending"] = ask("show", "--all")
-    pack(scratch, shop, home, target)
-    write(target, {"facts.json": json.dumps(facts, indent=1) + "\n"})
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]).absolute())
+    return facts | {"log": ask("log", "-n", 99), "pending": ask("show", "--all")}
