@@ -1,4 +1,4 @@
-"""What version 0.1 stored, which every later version must open. Mend the product, never these files."""
+"""What each version stored, which every later version must open. Mend the product, never these files."""
 
 import hashlib
 import json
@@ -12,7 +12,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from archivist.base.config import Settings, load_settings
-from archivist.base.errors import ArchivistError
 from archivist.features.team.accounts import database
 from archivist.features.team.remotes import records
 from archivist.features.team.submit.destination import find_destination
@@ -25,18 +24,21 @@ from archivist.store.ledger import read_ledger
 from archivist.web.app import Options, create_app
 from tests.git_http import serving_git
 from tests.rough.checks import failure
-from tests.rough.frozen import FIXTURES, run_sql, thaw
+from tests.rough.frozen import FIXTURES, assert_refused_if_newer, run_sql, thaw
 from tests.support import git, read, write
 from tests.team_support import PASSWORD, sign_in
 
-DIGESTS = {"0.1": "1abd815a69628ddb67af95890e2196f6ca8d7618d9f6460dc15cd7a463fa22f5"}
+DIGESTS = {
+    "0.1": "1abd815a69628ddb67af95890e2196f6ca8d7618d9f6460dc15cd7a463fa22f5",
+    "0.2": "f2002ab1df516a21c7a2f44482ecbb6dc88d1b581ae3bef56a77ead5fe54212e",
+}
 
 
-@pytest.fixture
-def old(tmp_path, monkeypatch):
+@pytest.fixture(params=DIGESTS)
+def old(request, tmp_path, monkeypatch):
     """A copy, on the day that it was made, with its remote served on loopback."""
     with serving_git(tmp_path, ("deploy", "made-up")) as remote:
-        copy = thaw("0.1", tmp_path.resolve(), remote.url("site.git"))
+        copy = thaw(request.param, tmp_path.resolve(), remote.url("site.git"))
         monkeypatch.setenv("ARCHIVIST_HOME", str(copy.home))
         monkeypatch.setattr(database, "time", SimpleNamespace(time=lambda: copy.facts["time"]))
         monkeypatch.chdir(copy.shop)
@@ -195,8 +197,9 @@ def test_a_remote_is_cloned_again_and_published_to(old, site):
 
 
 def with_laptop_files(old):
-    shutil.copy(FIXTURES / "0.1/laptop/outbox.json", old.shop / ".archivist")
-    shutil.copy(FIXTURES / "0.1/laptop/server.json", old.home)
+    for path in (old.source / "laptop").iterdir():
+        places = {"outbox.json": old.shop / ".archivist", "ledger.sqlite3": old.ledger_of(old.shop)}
+        shutil.copy(path, places.get(path.name, old.home))
     (old.home / "server.json").chmod(0o600)
 
 
@@ -210,14 +213,14 @@ def test_a_laptop_remembers_its_server_and_what_it_sent(old):
 @pytest.mark.parametrize(
     ("name", "commands"),
     [
-        ("code/shop/.archivist/ledger.sqlite3", ["show", "log", "apply 1", "undo", "remember Something", "init"]),
+        ("ledger", ["show", "log", "apply 1", "undo", "remember Something", "init"]),
         ("home/seen.sqlite3", ["edits"]),
         ("home/accounts.sqlite3", ["serve --auth --port 0 --no-open"]),
     ],
 )
 def test_a_newer_database_is_refused_untouched(old, cli, monkeypatch, name, commands):
     monkeypatch.setattr("signal.signal", lambda *_: None)  # `serve` would take over this process's.
-    path = old.scratch / name
+    path = old.ledger_of(old.shop) if name == "ledger" else old.scratch / name
     allow_the_terminal(old)
     run_sql(path, "PRAGMA user_version = 999")
     before = path.read_bytes()
@@ -234,14 +237,15 @@ def test_a_newer_database_is_refused_untouched(old, cli, monkeypatch, name, comm
         ("credentials.json", records.load_credentials),
         ("publishing.json", records.load_progress),
         ("server.json", lambda _: find_destination()),
-        ("outbox.json", lambda folder: read_outbox(folder.parent)),
     ],
 )
 def test_a_newer_settings_file_is_refused_untouched(old, name, load):
     with_laptop_files(old)
     (path,) = old.scratch.rglob(name)
-    newer = json.dumps({**json.loads(path.read_bytes()), "version": 999}).encode()
-    path.write_bytes(newer)
-    with pytest.raises(ArchivistError, match="newer Archivist"):
-        load(path.parent)
-    assert path.read_bytes() == newer
+    assert_refused_if_newer(path, load)
+
+
+@pytest.mark.parametrize("old", ["0.1"], indirect=True)
+def test_so_is_a_newer_outbox(old):
+    with_laptop_files(old)
+    assert_refused_if_newer(old.shop / ".archivist/outbox.json", lambda folder: read_outbox(folder.parent))
