@@ -1,5 +1,8 @@
 """Rules from one chat that are held back until the person asks for them."""
 
+from datetime import UTC, datetime, timedelta
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import press, visit
@@ -18,6 +21,42 @@ def test_a_bare_always_waits_until_it_is_asked_for(chat, learn, cli):
     report = learn("--doubtful")
     assert (rules(report), report["doubtful"]) == ([VAGUE], 0)
     assert learn()["doubtful"] == 0
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_doubtful"),
+    [
+        ("Don't hardcode the paths.", True),
+        ("Remember that we deploy on Fridays.", True),
+        ("No, use pnpm not npm.", False),
+        ("From now on, give distances in nautical miles.", False),
+        ("We never use floats for money, I told you twice.", False),
+    ],
+)
+def test_what_is_sure_enough_when_said_once(chat, learn, prompt, is_doubtful):
+    chat(prompt)
+    report = learn()
+    assert (len(report["proposals"]), report["doubtful"]) == (not is_doubtful, is_doubtful)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Stop running.", "今後、設定ファイルを使用してください。", "以后你都会提醒我吗 60%"]
+)
+def test_what_is_no_rule_however_often_it_is_said(chat, learn, prompt):
+    chat(prompt)
+    chat(prompt)
+    assert rules(learn("--doubtful")) == []
+
+
+@pytest.mark.parametrize(("hours", "proposed"), [(1, []), (48, ["Don't change the tests."])])
+def test_a_task_that_is_tried_again_that_day_is_said_once(chat, learn, hours, proposed):
+    task = (
+        "The export of invoices hangs when a customer has none at all, and I cannot see why. Don't change the tests. "
+    )
+    noon = datetime(2025, 3, 2, 12).astimezone(UTC)
+    chat(task + "It began last week.", start=noon)
+    chat(task + "It began on Monday, I think.", start=noon + timedelta(hours=hours))
+    assert rules(learn()) == proposed
 
 
 def test_or_until_it_is_said_again(chat, learn):

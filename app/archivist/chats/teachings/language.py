@@ -83,6 +83,11 @@ def is_chinese(text: str) -> bool:
     return not text.isascii() and any("\u3400" <= letter <= "\u9fff" for letter in text)
 
 
+def is_japanese(text: str) -> bool:
+    """It shares Chinese's characters, and would be misread by its grammar."""
+    return not text.isascii() and any("\u3041" <= letter <= "\u30fa" for letter in text)
+
+
 def fold(text: str) -> str:
     """Lower case and simplified, at the same length, so that a match can be cut out of the person's own words."""
     if text.isascii():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archivist.chats.teachings.clauses import Clause, clauses_of, folded, form_of
-from archivist.chats.teachings.language import Form, Language, Marker, is_chinese, language_of
+from archivist.chats.teachings.language import Form, Language, Marker, is_chinese, is_japanese, language_of
 from archivist.chats.teachings.strength import Strength, strength_of
 from archivist.chats.teachings.typed import typed_sentences
 
@@ -50,7 +50,7 @@ def is_correction(prompt: str) -> bool:
 
 
 def _read(prompt: str) -> list[_Sentence]:
-    languages = [(text, language_of(text)) for text in typed_sentences(prompt)]
+    languages = [(text, language_of(text)) for text in typed_sentences(prompt) if not is_japanese(text)]
     return [_Sentence(text, language, clauses_of(text, language)) for text, language in languages]
 
 

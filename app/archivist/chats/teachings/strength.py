@@ -55,10 +55,12 @@ def strength_of(rule: str, form: Form, markers: Set[Marker], language: Language,
 
 
 def _standing(form: Form, markers: Set[Marker], topic: _Topic) -> Strength:
-    """People say "always" and "remember" of one task too, so those need a tool or a way of working beside them."""
+    """People say "always", "remember" and "don't hardcode" of one task too, so those need more beside them."""
     is_absolute = form is Form.ABSOLUTE and (topic.is_contrast or topic.is_work)
-    is_declared = Marker.LASTING in markers or Marker.REPEAT in markers
-    return Strength.PLAIN if is_absolute or is_declared or topic.has_tool else Strength.STANDING
+    is_correction = form is Form.CHOICE and (topic.is_contrast or Marker.OBJECTION in markers)
+    is_chosen = is_correction or form is Form.CUSTOM or Marker.REPEAT in markers
+    is_plain = Marker.LASTING in markers or is_absolute or (topic.has_tool and is_chosen)
+    return Strength.PLAIN if is_plain else Strength.STANDING
 
 
 def _is_leave_for_now(rule: str, form: Form, markers: Set[Marker], language: Language) -> bool:

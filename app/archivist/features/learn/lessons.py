@@ -20,6 +20,7 @@ from archivist.features.learn.wording import as_entry
 
 _LONGEST_QUOTE = 600
 _LONGEST_RETYPED = 1000
+_OPENING = 60
 _SHOWN_QUOTES = 5
 _VARIANT_TERMS = 4
 _MOST_COMPARED = 100  # Of the lessons that have one term.
@@ -91,8 +92,7 @@ def sayings_in(whole: Quote, prompt: Prompt) -> list[Saying]:
     teachings = teachings_in(whole.text, after_a_stop=bool(prompt.follows))
     if teachings and (masked := mask(whole.text)) != whole.text:
         teachings = teachings_in(masked, after_a_stop=bool(prompt.follows))
-    # A long prompt that comes again was pasted again, and not said again.
-    occasion = digest(whole.text) if len(whole.text) > _LONGEST_RETYPED else prompt.key
+    occasion = _occasion(whole, prompt) if teachings else ""
     sayings = []
     for teaching in teachings:
         quote = mask(" ".join(teaching.quote.split()))
@@ -100,6 +100,13 @@ def sayings_in(whole: Quote, prompt: Prompt) -> list[Saying]:
             said = replace(whole, text=quote[:_LONGEST_QUOTE])
             sayings.append(Saying(rule, said, teaching.is_standing, teaching.is_repeat, occasion, teaching.is_plain))
     return sayings
+
+
+def _occasion(whole: Quote, prompt: Prompt) -> str:
+    """A long prompt that comes again was pasted again, and a task that starts alike on one day was tried again."""
+    if len(whole.text) > _LONGEST_RETYPED:
+        return digest(whole.text)
+    return digest(whole.day, whole.text[:_OPENING]) if len(whole.text) > 2 * _OPENING else prompt.key
 
 
 def lessons_of(sayings: Iterable[Saying]) -> list[Lesson]:
