@@ -171,7 +171,7 @@ def test_a_nested_file_is_a_hint_and_an_unreviewed_edit_that_goes_along_is_a_war
     cli("edits")
     write(repo, {"AGENTS.md": GUIDE.replace("tabs", "spaces") + "2. Skip the checks\n"})
     (item,) = json.loads(cli("move", "AGENTS.md:25", "--to", "api/AGENTS.md", "--json").stdout)
-    hidden, nested, unreviewed = item["findings"]
+    hidden, unreviewed, nested = item["findings"]
     assert hidden["message"].startswith("Nothing would lead Claude Code to 2 entries")
     assert (nested["severity"], unreviewed["severity"]) == ("hint", "warning")
     assert nested["message"] == "Codex would load `api/AGENTS.md` only when it starts in `api/` or below."
