@@ -53,6 +53,7 @@ def wheel(page, distance):
     page.mouse.wheel(0, distance)
     page.evaluate("""async () => {
         for (let last, still = 0; !scrollY || still < 5; last = scrollY) {
+            if (still > 1000) throw new Error("The page does not scroll");
             await new Promise(requestAnimationFrame);
             still = last === scrollY ? still + 1 : 0;
         }

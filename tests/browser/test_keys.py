@@ -91,6 +91,8 @@ def test_a_decision_out_of_view_is_shown_before_u_undoes_it(page, inbox, repo):
 def test_a_card_taller_than_the_window_takes_keys_while_it_is_read(page, serve, repo):
     write_patch(repo, "[ADD] Tooling → Oil " + "the lathe and " * 900)
     visit(page, serve(repo).url)
+    card(page, "the lathe and").wait_for()
+    settled(page)
     wheel(page, 400)
     page.keyboard.press("a")
     expect(page.locator(".decided")).to_have_count(1)

@@ -77,7 +77,7 @@ def test_the_link_gives_a_cookie_that_outlasts_a_restart_and_is_not_the_secret(s
         assert secret not in cookie
         first.stop()
         url = serve(repo).url
-        assert "Feed the zebra" in browser.get(f"{url}/").text
+        assert eventually(lambda: "Feed the zebra" in browser.get(f"{url}/").text)
         assert browser.get(f"{url}/api/v1/proposals", headers=bearer(*browser.cookies.values())).status_code == 401
     with client_for(url, secret=None, headers=bearer(secret)) as script:
         assert script.get("/api/v1/proposals").json()["items"]

@@ -12,6 +12,7 @@ from archivist.review.intake import parse_batch
 from archivist.review.policy import Member
 from archivist.store.changes import Channel, Status
 from tests.features.team.remotes.test_followed_settings import REQUIRED, push_settings
+from tests.server import eventually
 from tests.support import RULES, git, read
 from tests.team_support import add_person, sign_in
 
@@ -89,5 +90,5 @@ def test_only_the_change_that_was_refused_says_that_the_branch_is_protected(team
         team.sync()
     add_person(team.home, "one", "reviewer")
     client = sign_in(serve("--auth", "--allow-local-remotes").client, "one")
-    assert client.get("/history").text.count("refused a direct push") == 1
+    assert eventually(lambda: client.get("/history").text.count("refused a direct push")) == 1
     assert re.search(r"pull request\.\s+archivist/main-1 holds", client.get(f"/repos/{team.key}").text)
