@@ -22,5 +22,5 @@ def chat(home, repo):
 
 @pytest.fixture
 def learn(cli):
-    """Runs `learn`, and returns its report."""
-    return lambda *arguments: json.loads(cli("learn", "--report", *arguments).stdout)
+    """Runs `learn` on what was said once too, and returns its report."""
+    return lambda *arguments: json.loads(cli("learn", "--report", "--once", *arguments).stdout)

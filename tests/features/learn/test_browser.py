@@ -27,11 +27,12 @@ def test_the_empty_inbox_fills_itself(page, serve, chat, repo):
     commit(repo)
     chat(MILES, agent="gemini", start=soon())
     chat("Never use <b>bold</b> tags in emails.", *MANY)
-    chat("Never use <b>bold</b> tags in emails.", agent="codex")
+    chat("Never use <b>bold</b> tags in emails.", *MANY, agent="codex")
+    chat("Never use <b>bold</b> tags in emails.")
     visit(page, serve(repo).url)
     press(page, "Learn from past chats")
     expect(page.locator("#cards .card")).to_have_count(5)
-    expect(page.locator("#cards .card").first.locator("q")).to_have_text(["Never use <b>bold</b> tags in emails."] * 2)
+    expect(page.locator("#cards .card").first.locator("q")).to_have_text(["Never use <b>bold</b> tags in emails."] * 3)
     expect(page.locator(".said-again")).to_contain_text("Gemini CLI does not load AGENTS.md")
     expect(page.locator("#learning")).to_contain_text("3 more lessons wait")
     press(page, "Propose more")
@@ -44,7 +45,7 @@ def test_the_empty_inbox_fills_itself(page, serve, chat, repo):
 
 def test_with_several_repos_only_the_chosen_one_is_read(page, serve, chat, repo, make_repo):
     chat(EMAILS)
-    chat(MILES, cwd=make_repo({"AGENTS.md": RULES}, "ferry"))
+    chat(MILES, MILES, cwd=make_repo({"AGENTS.md": RULES}, "ferry"))
     server = serve(repo.parent)
     visit(page, server.url)
     page.get_by_label("The repo whose chats to read").select_option(label="ferry")

@@ -24,7 +24,7 @@ from tests.support import ARCHIVIST, PERSON, RULES, git, read, snapshot, write
 @pytest.mark.parametrize("agent", logs.AGENTS)
 def test_a_rule_from_a_chat_reaches_memory_once_it_is_accepted(agent, chat, cli, repo):
     chat("Add a login page.", EMAILS, agent=agent)
-    (proposal,) = json.loads(cli("learn", "--json").stdout)
+    (proposal,) = json.loads(cli("learn", "--once", "--json").stdout)
     assert (proposal["kind"], proposal["new"], proposal["state"]) == ("ADD", EMAILS, "ready")
     assert read(repo) == RULES
     cli("apply", "all")
@@ -33,7 +33,7 @@ def test_a_rule_from_a_chat_reaches_memory_once_it_is_accepted(agent, chat, cli,
 
 def test_the_json_has_every_field_of_a_proposal(chat, cli):
     chat(EMAILS)
-    (learned,) = json.loads(cli("learn", "--json").stdout)
+    (learned,) = json.loads(cli("learn", "--once", "--json").stdout)
     (proposed,) = json.loads(cli("propose", "--json", input="[ADD] Tooling -> Format with black").stdout)
     assert learned.keys() == {*proposed, "quotes"}
 
@@ -42,7 +42,7 @@ def test_a_rule_from_several_chats_is_one_proposal_and_comes_first(chat, cli):
     chat(EMAILS)
     chat(f"Trace the lost orders. {EMAILS}", agent="codex")
     chat(MILES, MILES, MILES)
-    printed = cli("learn").stdout
+    printed = cli("learn", "--once").stdout
     first, second = json.loads(cli("show", "--json").stdout)
     assert (first["new"], second["new"]) == (EMAILS, MILES)
     assert first["reason"] == "Said in 2 chats with Claude Code and Codex"
@@ -64,12 +64,15 @@ def test_a_resumed_chat_does_not_say_its_prompts_again(chat, learn):
 
 def test_a_run_adds_a_handful_and_the_next_adds_the_rest(chat, cli, learn):
     chat(*MANY)
-    assert "2 more lessons wait" in cli("learn").stdout
+    assert "2 more lessons wait" in cli("learn", "--once").stdout
     first = [proposal["new"] for proposal in json.loads(cli("show", "--json").stdout)]
     second = learn()
     assert sorted([*first, *rules(second)]) == sorted(MANY)
     assert (len(first), second["more"]) == (5, 0)
-    assert "No change in 1 chat. Nothing new to propose, leaving out 7 that came up before." in cli("learn").stdout
+    assert (
+        "No change in 1 chat. Nothing new to propose, leaving out 7 that came up before."
+        in cli("learn", "--once").stdout
+    )
     assert len(json.loads(cli("show", "--json").stdout)) == 2  # The current batch stays.
 
 
@@ -108,7 +111,9 @@ def test_a_rule_that_was_taken_out_of_memory_comes_back_only_if_it_is_said_again
 
 def test_a_lesson_that_was_reworded_is_still_known(chat, learn, repo):
     chat(EMAILS)
-    request = actions.Request(reword=lambda lessons: [one.reworded("Keep logs anonymous.", "Why") for one in lessons])
+    request = actions.Request(
+        with_said_once=True, reword=lambda lessons: [one.reworded("Keep logs anonymous.", "Why") for one in lessons]
+    )
     ((proposal, _),) = actions.learn(repo, own_sources(), request, lambda *_: None).proposed
     assert (proposal.draft.new, proposal.draft.reason) == ("Keep logs anonymous.", "Why")
     assert rules(learn()) == rules(learn()) == []
@@ -226,7 +231,7 @@ def test_a_run_that_is_interrupted_loses_nothing(chat, cli, learn, monkeypatch):
 @pytest.mark.slow
 def test_runs_at_once_propose_each_lesson_once(chat, cli):
     chat(*MANY[:3])
-    runs = [subprocess.Popen([*ARCHIVIST, "learn", "--json"], stdout=subprocess.PIPE) for _ in range(3)]
+    runs = [subprocess.Popen([*ARCHIVIST, "learn", "--once", "--json"], stdout=subprocess.PIPE) for _ in range(3)]
     printed = [proposal["new"] for run in runs for proposal in json.loads(run.communicate()[0])]
     pending = [proposal["new"] for proposal in json.loads(cli("show", "--all", "--json").stdout)]
     assert sorted(printed) == sorted(pending) == sorted(MANY[:3])
@@ -237,17 +242,19 @@ def test_runs_at_once_propose_each_lesson_once(chat, cli):
 def test_progress_shows_at_a_terminal_only(chat, cli):
     chat(EMAILS)
     screen, terminal = os.openpty()
-    done = subprocess.run([*ARCHIVIST, "learn", "--json"], stdout=subprocess.PIPE, stderr=terminal, check=True)
+    done = subprocess.run(
+        [*ARCHIVIST, "learn", "--once", "--json"], stdout=subprocess.PIPE, stderr=terminal, check=True
+    )
     assert b"Reading chats: 100% of 1 MB" in os.read(screen, 4096)
     assert len(json.loads(done.stdout)) == 1
     os.close(screen), os.close(terminal)
     chat(MILES)
-    assert "Reading" not in cli("learn").output
+    assert "Reading" not in cli("learn", "--once").output
 
 
 def test_with_no_logs_it_says_where_it_looked_and_leaves_the_repo_alone(repo, home, cli):
     before = snapshot(repo)
-    answer = cli("learn", "--json")
+    answer = cli("learn", "--once", "--json")
     assert json.loads(answer.stdout) == []
     assert "Found no chats about this repo" in answer.stderr
     assert all(str(home / name) in answer.stderr for name in (".claude", ".codex", ".gemini"))
@@ -257,7 +264,7 @@ def test_with_no_logs_it_says_where_it_looked_and_leaves_the_repo_alone(repo, ho
 def test_a_format_that_is_not_understood_is_named_each_time(chat, cli, repo):
     path = chat({"kind": "utterance", "cwd": str(repo), "words": EMAILS})
     for _ in range(2):
-        assert f"its format was not understood: {path}" in cli("learn").stderr
+        assert f"its format was not understood: {path}" in cli("learn", "--once").stderr
 
 
 def test_it_works_where_nothing_can_be_stored(chat, cli, learn, home, monkeypatch):

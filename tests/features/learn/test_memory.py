@@ -62,7 +62,7 @@ def test_a_rule_that_was_said_again_shows_whether_the_agent_loads_it(agent, load
     assert (repeat["path"], repeat["line"], repeat["text"]) == ("AGENTS.md", 13, EMAILS)
     assert [quote["agent"] for quote in repeat["quotes"]] == [agent]
     assert [(one["agent"], one["loads"]) for one in repeat["agents"]] == [(agent, loads)]
-    printed = cli("learn").stdout
+    printed = cli("learn", "--once").stdout
     assert "Said again, although memory held it  AGENTS.md:13" in printed
     assert f"{note} AGENTS.md" in printed
 
@@ -205,7 +205,9 @@ def test_text_from_a_log_brings_no_structure_along(text, entry):
 )
 def test_a_lesson_stays_one_addition_when_an_agent_adds_to_the_patch_file(tail, chat, cli, repo):
     chat(EMAILS)
-    request = Request(reword=lambda lessons: [one.reworded(f"Never push {tail}", one.reason) for one in lessons])
+    request = Request(
+        with_said_once=True, reword=lambda lessons: [one.reworded(f"Never push {tail}", one.reason) for one in lessons]
+    )
     actions.learn(repo, own_sources(), request, lambda *_: None)
     write_patch(repo, read(repo, ".archivist/proposed.patch.md") + "9. [ADD] Tooling → Format with black\n")
     pending = json.loads(cli("show", "--all", "--json").stdout)

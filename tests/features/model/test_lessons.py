@@ -70,7 +70,7 @@ def told(home, repo, server):
 
 
 def test_a_wording_is_marked_keeps_its_evidence_and_is_not_settled_by_all(cli, repo, server, told):
-    (proposal,) = json.loads(cli("learn", "--ask-model", "--json").stdout)
+    (proposal,) = json.loads(cli("learn", "--once", "--ask-model", "--json").stdout)
     assert (proposal["new"], proposal["reason"][:24]) == (BETTER, "A model's wording (tiny)")
     assert "zeppelin" not in str(server.requests)
     assert SAID in cli("show").stdout
@@ -78,7 +78,7 @@ def test_a_wording_is_marked_keeps_its_evidence_and_is_not_settled_by_all(cli, r
     assert BETTER not in read(repo)
     cli("apply", "1")
     assert BETTER in read(repo)
-    assert (json.loads(cli("learn", "--ask-model", "--json").stdout), len(server.requests)) == ([], 1)
+    assert (json.loads(cli("learn", "--once", "--ask-model", "--json").stdout), len(server.requests)) == ([], 1)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_wording_is_marked_keeps_its_evidence_and_is_not_settled_by_all(cli, r
 def test_a_bad_wording_leaves_the_persons_own(cli, server, told, spoiled, said):
     good = server.answer
     server.answer = lambda item: good(item) | spoiled
-    result = cli("learn", "--ask-model", "--json")
+    result = cli("learn", "--once", "--ask-model", "--json")
     (proposal,) = json.loads(result.stdout)
     assert (proposal["new"], "model" in proposal["reason"], said in result.stderr) == (SAID, False, True)
 
@@ -102,5 +102,5 @@ def test_agreeing_to_pairs_is_not_agreeing_to_chats(cli, server, told, home):
     settings = json.loads(path.read_text())
     del settings["agreed"]["lessons"]
     path.write_text(json.dumps(settings))
-    result = cli("learn", "--ask-model")
+    result = cli("learn", "--once", "--ask-model")
     assert ("sentence of yours" in result.stderr, SAID in result.stdout, server.requests) == (True, True, [])

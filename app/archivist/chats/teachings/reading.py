@@ -20,7 +20,7 @@ class Teaching(NamedTuple):
     is_standing: bool  # Said to hold beyond this task. Otherwise it counts only if said in several chats.
     is_repeat: bool  # The person says that they have said it before.
     sounds_lasting: bool  # Enough to remind an agent, which knows the chat. True of all that are standing.
-    is_plain: bool  # So plainly standing that once is enough.
+    is_plain: bool  # Standing, and beyond much doubt.
 
 
 class _Sentence(NamedTuple):

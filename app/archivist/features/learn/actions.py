@@ -8,7 +8,7 @@ from pathlib import Path
 from archivist.audit.subject import open_for_comparing
 from archivist.features.learn.evidence import ORIGIN
 from archivist.features.learn.known import Proposed
-from archivist.features.learn.lessons import Lesson, doubtful_among, ranked, still_meant
+from archivist.features.learn.lessons import Lesson, ranked, said_once_among, still_meant
 from archivist.features.learn.placing import Places
 from archivist.features.learn.reading import Progress, Reading, read_chats
 from archivist.features.learn.repeats import Remembered, Repeat
@@ -29,7 +29,7 @@ class Request:
     most: int = HANDFUL
     mirror: bool = True  # Whether the proposals become the current batch.
     reword: Callable[[list[Lesson]], list[Lesson]] = list  # Given those that are about to be proposed.
-    with_doubtful: bool = False
+    with_said_once: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Learned:
     reading: Reading
     proposed: tuple[tuple[Proposal, Lesson], ...]
     more: int  # Lessons for later runs.
-    doubtful: int  # Those that wait for a run that asks for them.
+    said_once: int  # They wait for a run that asks for them.
     repeats: tuple[Repeat, ...]
     in_memory: int
     proposed_before: int
@@ -54,14 +54,14 @@ def learn(root: Path, sources: Sources, request: Request, progress: Progress) ->
         found = [(lesson, memory.saying(lesson)) for lesson in lessons]
         held = [(lesson, passages) for lesson, passages in found if passages]
         worthy = still_meant([lesson for lesson in lessons if lesson.is_worth_proposing])
-        meant, doubtful = set(worthy), set() if request.with_doubtful else doubtful_among(worthy)
+        meant, said_once = set(worthy), set() if request.with_said_once else said_once_among(worthy)
         unheld = [lesson for lesson, passages in found if not passages and lesson in meant]
         with open_ledger(root) as ledger:
             earlier = Proposed(ledger, store.wordings())
         if request.since is None:
             _renew_quotes(store, earlier, unheld)
         new = [lesson for lesson in unheld if not earlier.covers(lesson)]
-        wanted = [lesson for lesson in new if lesson not in doubtful]
+        wanted = [lesson for lesson in new if lesson not in said_once]
         chosen, places = request.reword(wanted[: request.most]), Places(subject)
         proposed = _propose(root, store, [(lesson, places.draft_for(lesson)) for lesson in chosen], request.mirror)
         repeats = (memory.repeat_of(lesson, passages) for lesson, passages in held if not lesson.is_command)
@@ -69,7 +69,7 @@ def learn(root: Path, sources: Sources, request: Request, progress: Progress) ->
             reading,
             proposed,
             more=len(wanted[request.most :]),
-            doubtful=len(new) - len(wanted),
+            said_once=len(new) - len(wanted),
             repeats=tuple(filter(None, repeats)),
             in_memory=len(held),
             proposed_before=len(unheld) - len(new),

@@ -19,7 +19,7 @@ from archivist.features.learn.actions import HANDFUL, Learned, Request
 from archivist.features.learn.evidence import quoted_json, with_quotes
 from archivist.features.learn.reading import Progress
 from archivist.features.learn.repeats import Repeat
-from archivist.features.learn.report import doubts_of, report_json, summary_of, warnings_of
+from archivist.features.learn.report import held_back_of, report_json, summary_of, warnings_of
 from archivist.features.learn.sources import own_sources
 from archivist.inbox.proposals import review_all
 from archivist.review.session import open_ledger
@@ -31,23 +31,28 @@ from archivist.ui.terminal.reviews import print_batches
 _SHOWN_REPEATS = 10
 
 
-@click.command(epilog=examples("archivist learn", 'archivist learn --since "2 weeks ago"', "archivist learn --report"))
+@click.command(
+    epilog=examples(
+        "archivist learn", "archivist learn --once", 'archivist learn --since "2 weeks ago"', "archivist learn --report"
+    )
+)
 @click.option("--since", metavar="WHEN", help='Only what was said since a date, such as 2026-03-31 or "2 weeks ago".')
 @click.option(
     "--limit", type=click.IntRange(0, 100), default=HANDFUL, show_default=True, help="The most proposals to add."
 )
-@click.option("--doubtful", is_flag=True, help="Also propose the less certain rules that were said in only one chat.")
+@click.option("--once", is_flag=True, help="Also propose rules that were said only once. More of those are wrong.")
 @click.option("--ask-model", is_flag=True, help="Have your own model word the lessons. See `archivist model`.")
 @click.option("--report", is_flag=True, help="Print JSON with the proposals, what was said again, and what was read.")
 @click.option("--forget", is_flag=True, help="Remove what was read from this repo's chats, and read nothing.")
 @repo_option
 @json_option
 def learn(
-    *, since: str | None, limit: int, doubtful: bool, ask_model: bool, report: bool, forget: bool, as_json: bool
+    *, since: str | None, limit: int, once: bool, ask_model: bool, report: bool, forget: bool, as_json: bool
 ) -> None:
     """Propose what you have told Claude Code, Codex and Gemini CLI in your chats about this repo.
 
-    It reads their logs on this machine, and adds the best few rules that neither memory nor an earlier proposal holds.
+    It reads their logs on this machine, and adds the best few rules that you said twice, and that neither memory nor an
+    earlier proposal holds.
     The quotes that it shows as evidence stay on this machine, and the batch is not sent to a team's server.
     Only --ask-model sends one sentence for each lesson, to the model that you chose.
     """
@@ -55,7 +60,7 @@ def learn(
     if forget:
         _forget(root, as_json or report)
         return
-    request = Request(None if since is None else _moment(root, since), limit, with_doubtful=doubtful)
+    request = Request(None if since is None else _moment(root, since), limit, with_said_once=once)
     if ask_model:
         from archivist.features.learn.rewording import by_model  # Late, since it loads httpx.
 
@@ -72,7 +77,7 @@ def learn(
         print_batches([with_quotes(review, quotes) for review, quotes in quoted])
         write()
     if not report:
-        for line in _closing_lines(learned, is_plain_run=since is None and not doubtful):
+        for line in _closing_lines(learned, is_plain_run=since is None and not once):
             write(line, err=as_json)
         for warning in warnings_of(learned):
             warn(warning)
@@ -125,8 +130,8 @@ def _closing_lines(learned: Learned, *, is_plain_run: bool) -> Iterator[str]:
     if learned.more:
         again = command_line("learn") if is_plain_run else "run it again"
         yield styled(f"{counted(learned.more, 'more lesson waits', 'more lessons wait')}. For the next: {again}")
-    elif doubts := doubts_of(learned):
-        yield styled(f"{doubts} To propose such rules too, add --doubtful.")
+    elif held_back := held_back_of(learned):
+        yield styled(f"{held_back} To propose such rules too: {command_line('learn')} --once")
 
 
 def _repeat_lines(repeat: Repeat) -> Iterator[str]:

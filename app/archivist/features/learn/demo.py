@@ -53,6 +53,7 @@ _CHATS = (
     _Chat("storefront", "codex", 2, ("Add the invoice page.", "Never log a customer's email address.")),
     _Chat("ferry-timetable", "codex", 8, ("Add the winter timetable.", "Always give distances in nautical miles.")),
     _Chat("recipe-notes", "claude", 5, ("幫我加一道湯的食譜。", "以後一律用公克標示份量。")),
+    _Chat("recipe-notes", "codex", 3, ("幫我加一道甜點的食譜。", "以後一律用公克標示份量。")),
     _Chat("status-page", "claude", 3, ("Show the last outage.", "Never load a script from another site.")),
 )
 

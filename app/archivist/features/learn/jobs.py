@@ -15,7 +15,7 @@ from archivist.base.json_types import Json
 from archivist.features.learn.actions import Learned, Request, learn
 from archivist.features.learn.evidence import quotes_for
 from archivist.features.learn.quotes import Quote
-from archivist.features.learn.report import doubts_of, summary_of, warnings_of
+from archivist.features.learn.report import held_back_of, summary_of, warnings_of
 from archivist.features.learn.sources import Sources
 from archivist.features.learn.store import read_store
 from archivist.live.repos import Workspace
@@ -32,6 +32,7 @@ class Job:
     percent: int | None = None  # Unknown until the logs are found.
     learned: Learned | None = None
     error: str = ""
+    with_said_once: bool = False
 
     @property
     def is_running(self) -> bool:
@@ -42,8 +43,8 @@ class Job:
         return summary_of(self.learned) if self.learned else self.error
 
     @property
-    def doubts(self) -> str:
-        return doubts_of(self.learned) if self.learned else ""
+    def held_back(self) -> str:
+        return held_back_of(self.learned) if self.learned else ""
 
     @property
     def warnings(self) -> list[str]:
@@ -77,13 +78,13 @@ class Learning:
             return store.runs() if store else ([], "")
         return [], ""
 
-    def start(self, key: str, *, with_doubtful: bool) -> None:
+    def start(self, key: str, *, with_said_once: bool) -> None:
         """A second click while it runs does nothing."""
         with self._lock:
             if key in self._jobs and self._jobs[key].is_running:
                 return
             self._jobs[key] = Job()
-        request = Request(mirror=False, with_doubtful=with_doubtful)
+        request = Request(mirror=False, with_said_once=with_said_once)
         threading.Thread(target=self._run, args=(key, request), name="learn", daemon=True).start()
 
     def clear(self, key: str) -> None:
@@ -96,7 +97,8 @@ class Learning:
         try:
             with self._turn:
                 root = self._workspace.get(key).root
-                job = Job(learned=learn(root, self.sources, request, partial(self._advance, key)))
+                learned = learn(root, self.sources, request, partial(self._advance, key))
+                job = Job(learned=learned, with_said_once=request.with_said_once)
             self._workspace.refresh(key)
         except _ClosedError:
             return

@@ -138,24 +138,28 @@ def ranked(lessons: Iterable[Lesson]) -> list[Lesson]:
     """What the person said in several chats comes before all else."""
     return sorted(
         lessons,
-        key=lambda one: (one.chats > 1, not one.is_command, one.chats, one.is_repeat, len(one.quotes), one.last_said),
+        key=lambda one: (
+            *(one.chats > 1, not one.is_command, one.chats),
+            *(one.is_repeat, len(one.quotes), one.is_plain, one.last_said),
+        ),
         reverse=True,
     )
 
 
-def doubtful_among(best_first: Sequence[Lesson]) -> set[Lesson]:
-    """Those from one chat whose words often bear on one task alone, or that only vary a better lesson."""
+def said_once_among(best_first: Sequence[Lesson]) -> set[Lesson]:
+    """Nothing shows that they outlive their task. In one chat, a variant of a better lesson counts as said once too."""
     having: dict[str, list[int]] = defaultdict(list)
-    doubtful = set()
+    said_once = set()
     for at, lesson in enumerate(best_first):
         terms = gist_of(lesson.rule).terms
         shared = Counter(other for term in terms for other in having[term][:_MOST_COMPARED])
         is_variant = max(shared.values(), default=0) >= max(_VARIANT_TERMS, len(terms) / 2)
-        if lesson.chats == 1 and (is_variant or not (lesson.is_plain or len(lesson.quotes) > 1)):
-            doubtful.add(lesson)
+        is_said_again = len(lesson.quotes) > 1 or (lesson.is_repeat and lesson.is_plain)
+        if lesson.chats == 1 and not lesson.is_command and (is_variant or not is_said_again):
+            said_once.add(lesson)
         for term in terms:
             having[term].append(at)
-    return doubtful
+    return said_once
 
 
 def still_meant(lessons: Sequence[Lesson]) -> list[Lesson]:

@@ -31,10 +31,10 @@ def learn_page(visit: Visiting, _: Local, repo: str = "") -> HTMLResponse:
 @router.post("/learn")
 @needs(Need.ADMIN)
 def start(
-    visit: Visiting, learning: Local, repo: Annotated[str, Form()], doubtful: Annotated[bool, Form()] = False
+    visit: Visiting, learning: Local, repo: Annotated[str, Form()], once: Annotated[bool, Form()] = False
 ) -> Response:
     """The page shows the progress as it fetches itself again."""
-    learning.start(visit.repo(repo).key, with_doubtful=doubtful)
+    learning.start(visit.repo(repo).key, with_said_once=once)
     return Response(status_code=204)
 
 

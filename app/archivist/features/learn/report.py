@@ -29,10 +29,9 @@ def summary_of(learned: Learned) -> str:
     return f"{read} {outcome}{', leaving out ' * bool(left_out)}{' and '.join(left_out)}."
 
 
-def doubts_of(learned: Learned) -> str:
-    if not learned.doubtful:
-        return ""
-    return f"{counted(learned.doubtful, 'rule was', 'rules were')} said in only one chat, and may not be worth keeping."
+def held_back_of(learned: Learned) -> str:
+    rules = counted(learned.said_once, "rule was", "rules were")
+    return f"{rules} said only once." if learned.said_once else ""
 
 
 def warnings_of(learned: Learned) -> list[str]:
@@ -44,7 +43,7 @@ def report_json(learned: Learned) -> Json:
     reading = learned.reading
     return {
         "more": learned.more,
-        "doubtful": learned.doubtful,
+        "said_once": learned.said_once,
         "said_again": [*map(_repeat_json, learned.repeats)],
         "in_memory": learned.in_memory,
         "proposed_before": learned.proposed_before,
