@@ -220,3 +220,27 @@ def test_lessons_that_are_accepted_one_by_one_share_their_new_section(chat, cli,
     for number in "12":
         cli("apply", number)
     assert read(repo) == f"{RULES}\n## Conventions\n\n- {MILES}\n- {EMAILS}\n"
+
+
+@pytest.mark.parametrize(
+    ("said", "entry", "is_new"),
+    [
+        ("Always read `db/schema.sql` so you know the tables.", "Read `db/schema.sql` before writing a query", False),
+        ("Never log a customer's email address.", "Never log a customer's email address, phone or name", False),
+        (
+            "From now on, run the acceptance tests after every release step phase.",
+            "After every release step, run the acceptance tests that the step touches",
+            False,
+        ),
+        ("Never log a customer's email address.", "Never log a customer's postal address or phone", True),
+        ("Never log a customer's email address.", "Log a customer's email address with each failed order", True),
+        ("Never log a customer's email address.", "Never log a customer's email address unless it is hashed", True),
+        ("Always keep each new function under 30 lines.", "Keep each new function under 50 lines, and flat", True),
+        ("Always run the tests before you commit.", "Run the tests and the linter after you commit", True),
+    ],
+)
+def test_memory_may_say_it_more_fully(chat, learn, repo, said, entry, is_new):
+    write(repo, {"AGENTS.md": f"# Rules\n\n- {entry}\n"})
+    chat(said)
+    report = learn()
+    assert (len(report["proposals"]), report["in_memory"]) == (is_new, not is_new)

@@ -16,6 +16,8 @@ from archivist.compare.words import word_class
 _WEIGHED = 5  # Each rule is set against so many groups at most.
 _LATEST = 100  # Only the latest so many groups that have a word are found by it.
 _TELLING_TERMS = 3
+_LONG_RULE_TERMS = 5
+_MOST_FULLER_TERMS = 16  # A longer text holds a rule's words by chance.
 _TURNS = frozenset({BEFORE, AFTER, "unless", "except", "without", "may", "at-most", "at-least", "skip"})
 
 # Ways of speaking that a written rule does without.
@@ -25,6 +27,8 @@ _ASIDES = re.compile(
     r"(?:tell|told|ask|asked|say|said)\b(?: \w+){0,3}\.?$"
     r"|^(?:this|our) (?:repo|project|codebase) |(?<=main) branch\b"
 )
+_PURPOSE = re.compile(r"(?i),? (?:so(?: that)? (?:you|we|i)|because) .*")
+_NAME = re.compile(r"`[^`]+`|\w+(?:[./]\w+)+")
 _BARE_CONTRAST = re.compile(
     r"(?i)(\b(?:uses?|with|in) [^\s,]{1,40}(?: [^\s,]{1,40})?)(?<! do)(?<! and) (?=(?:not|never|we use) )"
 )
@@ -81,6 +85,23 @@ def same_rule(one: str, other: str) -> bool:
     )
 
 
+def is_spelled_out(rule: str, fuller: str) -> bool:
+    """Whether `fuller` gives the rule with more detail, as an agent that is asked to note one down does."""
+    order = _PURPOSE.sub("", rule)
+    a, b, names = _stance(order), _stance(fuller), [name.strip("`") for name in _NAME.findall(order)]
+    said, held = a.asks | a.bans, b.asks | b.bans
+    if len(said) < _TELLING_TERMS - bool(names) or len(held) > _MOST_FULLER_TERMS:
+        return False
+    missing = (a.asks - b.asks) | (a.bans - b.bans)
+    is_slight = len(missing) == 1 and len(said) > _LONG_RULE_TERMS and _is_detail(missing, a.gist.named_terms | held)
+    return (
+        (is_slight or not missing)
+        and all(name in fuller for name in names)
+        and a.turns <= b.turns <= a.turns | {BEFORE, AFTER}
+        and not roles_differ(a.gist.rules, b.gist.rules)
+    )
+
+
 def group_alike(rules: Sequence[str]) -> list[list[int]]:
     """The indexes of the rules, in groups that each say one thing. Every index is in one group, in order."""
     groups: list[list[int]] = []
@@ -127,12 +148,13 @@ def _acts_differ(a: _Stance, b: _Stance) -> bool:
 def _agree(first: frozenset[str], second: frozenset[str], names: frozenset[str]) -> bool:
     fewer, more = sorted((first, second), key=len)
     extra = more - fewer
-    is_detail = (
-        len(extra) == 1
-        and len(fewer) >= _TELLING_TERMS
-        and extra.isdisjoint(names | word_class("scopes") | word_class("commands") | word_class("reversals"))
-    )
+    is_detail = len(extra) == 1 and len(fewer) >= _TELLING_TERMS and _is_detail(extra, names)
     return fewer == more or (fewer < more and is_detail)
+
+
+def _is_detail(terms: frozenset[str], names: frozenset[str]) -> bool:
+    telling = names | word_class("scopes") | word_class("commands") | word_class("reversals")
+    return terms.isdisjoint(telling) and not any(term[0].isdigit() for term in terms)
 
 
 @lru_cache(maxsize=20_000)

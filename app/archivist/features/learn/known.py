@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from archivist.chats.teachings.alike import same_rule
+from archivist.chats.teachings.alike import is_spelled_out, same_rule
 from archivist.compare.duplicates import judge_duplicate
 from archivist.compare.related import RelatedIndex
 from archivist.compare.setting import is_inverted
@@ -67,7 +67,7 @@ def _is_same(rule: str, statement: Statement) -> bool:
     if judge_duplicate(Statement(rule), statement):
         return True
     # Under "Never", the same words say the opposite.
-    return not is_inverted(statement) and same_rule(rule, statement.text)
+    return not is_inverted(statement) and (same_rule(rule, statement.text) or is_spelled_out(rule, statement.text))
 
 
 class Proposed:
