@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, table, text_at
 from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice, Prompt
-from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, table, tables, text_at, texts
+from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, tables, texts
 
 _SHELLS = ("Bash", "PowerShell")
 _BOOKKEEPING = ("summary", "system", "progress", "file-history-snapshot")

@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Iterator
 
 from archivist.base import limits
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, table, text_at
 from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice
-from archivist.chats.records import Parser, digest, ends, parse, seconds, table, text_at, texts
+from archivist.chats.records import Parser, digest, ends, parse, seconds, texts
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _SHELLS = ("shell", "shell_command", "exec_command", "container.exec")

@@ -11,12 +11,12 @@ from itertools import islice
 from pathlib import Path
 
 from archivist.base import limits
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, table, text_at
 from archivist.chats.codex import is_driven
 from archivist.chats.events import CLAUDE, CODEX, GEMINI
 from archivist.chats.files import lines, open_log
 from archivist.chats.places import Places
-from archivist.chats.records import parse, seconds, table, text_at
+from archivist.chats.records import parse, seconds
 
 HISTORY = "history"  # The name of Claude Code's list of typed prompts, which outlasts its transcripts.
 _OPENING_LINES = 50

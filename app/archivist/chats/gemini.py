@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import count
 
 from archivist.base import limits
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, table, text_at
 from archivist.chats.events import INTERRUPTION, REFUSAL, Call, Event, Notice, Prompt
-from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, table, tables, text_at, texts
+from archivist.chats.records import PROMPT_AT_EACH_END, Parser, ends, parse, seconds, tables, texts
 
 _MOST_HELD = 5000  # Nobody rewinds so far.
 _ASIDES = ("<session_context", "<hook_context", "<state_snapshot", "System: ", "This is the Gemini CLI.", "?")

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, text_at
 from archivist.chats.events import Event
 from archivist.chats.finding import Log
-from archivist.chats.records import Parser, digest, ends, parse, seconds, text_at
+from archivist.chats.records import Parser, digest, ends, parse, seconds
 
 _SLACK_SECONDS = 60
 _COMPARED_CHARACTERS = 40

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from hashlib import blake2b
 
 from archivist.base import limits
-from archivist.base.json_types import Json
+from archivist.base.json_types import Json, table, text_at
 from archivist.chats.events import Event, Prompt, Run
 
 PROMPT_AT_EACH_END = 10_000
@@ -27,17 +27,8 @@ def parse(line: bytes | str) -> Json:
         return {}
 
 
-def table(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
 def tables(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def text_at(record: Json, *names: str) -> str:
-    """The first of these fields that holds text."""
-    return next((value for name in names if isinstance(value := record.get(name), str) and value), "")
 
 
 def texts(content: object) -> list[str]:

@@ -3,6 +3,8 @@
 import os
 import re
 
+from archivist.base.json_types import text_at
+
 START, PROMPT, BEFORE_TOOL, AFTER_TOOL, COMPACTION, STOP = "start", "prompt", "before", "after", "compaction", "stop"
 
 _CLAUDE_AND_CODEX = {
@@ -56,15 +58,6 @@ def hook_entries(agent: str, guard: bool) -> list[tuple[str, str | None]]:
         for event, moment in MOMENTS.get(agent, {}).items()
         if moment not in left_out and (guard or moment != BEFORE_TOOL)
     ]
-
-
-def text_at(fields: Fields, *names: str) -> str:
-    """The first of these fields that holds text."""
-    return next((value for name in names if isinstance(value := fields.get(name), str) and value), "")
-
-
-def table(value: object) -> Fields:
-    return value if isinstance(value, dict) else {}
 
 
 def values(value: object) -> list[object]:

@@ -5,9 +5,10 @@ import time
 from itertools import dropwhile
 from pathlib import Path
 
+from archivist.base.json_types import text_at
 from archivist.features.agents.hooks import breakage, texts
 from archivist.features.agents.hooks.chat_log import ChatLog, Marks, short_id, unique_id
-from archivist.features.agents.hooks.events import Event, text_at
+from archivist.features.agents.hooks.events import Event
 from archivist.features.agents.hooks.turns import SYNC, TAUGHT, Turn, call_facts, is_reminder, logged_turn, prompt_facts
 from archivist.memory.scratchpad import existing_thoughts
 

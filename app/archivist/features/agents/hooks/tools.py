@@ -3,8 +3,9 @@
 import os
 import re
 
+from archivist.base.json_types import table, text_at
 from archivist.features.agents.hooks import shell
-from archivist.features.agents.hooks.events import table, text_at, values
+from archivist.features.agents.hooks.events import values
 
 _EDITORS = frozenset(
     {
